@@ -1,0 +1,92 @@
+"""all-MiniLM-L6-v2 on ONNX Runtime: no key, no torch, a few milliseconds a query."""
+
+import os
+from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+from tokenizers import Tokenizer
+
+from retrieval.embedders.base import EmbedderUnavailable, Matrix, Vector, unit_length
+
+REPOSITORY = "Xenova/all-MiniLM-L6-v2"
+MODEL_FILE = "onnx/model_quantized.onnx"
+TOKENIZER_FILE = "tokenizer.json"
+DIMENSIONS = 384
+# The model was trained on 256 tokens, two of which mark the start and the end.
+WINDOW = 254
+
+
+@cache
+def model_file(name: str) -> Path:
+    """A file of the model: from KITHBASE_MODEL_DIR, the Hugging Face cache, or the hub."""
+    if folder := os.environ.get("KITHBASE_MODEL_DIR"):
+        path = Path(folder, name)
+        if not path.is_file():
+            raise EmbedderUnavailable(f"KITHBASE_MODEL_DIR holds no {name}.")
+        return path
+
+    from huggingface_hub import hf_hub_download, try_to_load_from_cache
+
+    if isinstance(cached := try_to_load_from_cache(REPOSITORY, name), str):
+        return Path(cached)
+    try:
+        return Path(hf_hub_download(REPOSITORY, name))
+    except Exception as error:
+        raise EmbedderUnavailable(
+            f"Could not download {REPOSITORY} from the model hub ({type(error).__name__}). "
+            "Check the network, or set KITHBASE_MODEL_DIR to a copy of the model."
+        ) from error
+
+
+@cache
+def tokenizer() -> Tokenizer:
+    loaded = Tokenizer.from_file(str(model_file(TOKENIZER_FILE)))
+    loaded.no_padding()
+    loaded.no_truncation()
+    return loaded
+
+
+def count_tokens(text: str) -> int:
+    return len(tokenizer().encode(text, add_special_tokens=False))
+
+
+class BuiltinEmbedder:
+    def __init__(self) -> None:
+        import onnxruntime
+
+        options = onnxruntime.SessionOptions()
+        # Requests and jobs already run side by side; more threads would only compete with them.
+        options.intra_op_num_threads = 1
+        self._session = onnxruntime.InferenceSession(
+            model_file(MODEL_FILE), options, providers=["CPUExecutionProvider"]
+        )
+        self._start = tokenizer().token_to_id("[CLS]")
+        self._end = tokenizer().token_to_id("[SEP]")
+
+    def embed(self, texts: Sequence[str]) -> Matrix:
+        # One text at a time: the int8 model scales each batch as a whole, so a batch would make
+        # a text's vector depend on its neighbours, and on one core it saves little.
+        rows = [self.embed_query(text) for text in texts]
+        return np.array(rows, dtype=np.float32).reshape(len(texts), DIMENSIONS)
+
+    def embed_query(self, text: str) -> Vector:
+        """Text longer than the window is read window by window, never cut."""
+        ids = tokenizer().encode(text, add_special_tokens=False).ids
+        windows = [ids[start : start + WINDOW] for start in range(0, len(ids) or 1, WINDOW)]
+        return unit_length(np.sum([self._summed_tokens(window) for window in windows], axis=0))
+
+    def _summed_tokens(self, window: list[int]) -> Vector:
+        ids = np.array([[self._start, *window, self._end]], dtype=np.int64)
+        feed = {
+            "input_ids": ids,
+            "attention_mask": np.ones_like(ids),
+            "token_type_ids": np.zeros_like(ids),
+        }
+        return self._session.run(None, feed)[0][0].sum(axis=0)
+
+
+@cache
+def builtin_embedder() -> BuiltinEmbedder:
+    return BuiltinEmbedder()
