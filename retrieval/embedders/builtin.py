@@ -16,6 +16,8 @@ TOKENIZER_FILE = "tokenizer.json"
 DIMENSIONS = 384
 # The model was trained on 256 tokens, two of which mark the start and the end.
 WINDOW = 254
+# On one core, larger batches fall out of the processor's cache and run slower.
+BATCH_TOKENS = 256
 
 
 @cache
@@ -66,25 +68,40 @@ class BuiltinEmbedder:
         self._end = tokenizer().token_to_id("[SEP]")
 
     def embed(self, texts: Sequence[str]) -> Matrix:
-        # One text at a time: the int8 model scales each batch as a whole, so a batch would make
-        # a text's vector depend on its neighbours, and on one core it saves little.
-        rows = [self.embed_query(text) for text in texts]
-        return np.array(rows, dtype=np.float32).reshape(len(texts), DIMENSIONS)
+        """Text longer than the window is read window by window, never cut.
+
+        The int8 model scales each batch as a whole, so a vector varies a little with its
+        neighbours (cosine about 0.994). `embed_query` always gives the same one.
+        """
+        windows = [
+            (row, window) for row, text in enumerate(texts) for window in self._windows(text)
+        ]
+        windows.sort(key=lambda entry: len(entry[1]), reverse=True)
+        sums = np.zeros((len(texts), DIMENSIONS), dtype=np.float32)
+        position = 0
+        while position < len(windows):
+            size = max(1, BATCH_TOKENS // len(windows[position][1]))
+            rows, batch = zip(*windows[position : position + size], strict=True)
+            np.add.at(sums, list(rows), self._summed_tokens(batch))
+            position += size
+        return unit_length(sums)
 
     def embed_query(self, text: str) -> Vector:
-        """Text longer than the window is read window by window, never cut."""
-        ids = tokenizer().encode(text, add_special_tokens=False).ids
-        windows = [ids[start : start + WINDOW] for start in range(0, len(ids) or 1, WINDOW)]
-        return unit_length(np.sum([self._summed_tokens(window) for window in windows], axis=0))
+        return self.embed([text])[0]
 
-    def _summed_tokens(self, window: list[int]) -> Vector:
-        ids = np.array([[self._start, *window, self._end]], dtype=np.int64)
-        feed = {
-            "input_ids": ids,
-            "attention_mask": np.ones_like(ids),
-            "token_type_ids": np.zeros_like(ids),
-        }
-        return self._session.run(None, feed)[0][0].sum(axis=0)
+    def _windows(self, text: str) -> list[list[int]]:
+        ids = tokenizer().encode(text, add_special_tokens=False).ids
+        starts = range(0, len(ids) or 1, WINDOW)
+        return [[self._start, *ids[start : start + WINDOW], self._end] for start in starts]
+
+    def _summed_tokens(self, longest_first: Sequence[list[int]]) -> Matrix:
+        ids = np.zeros((len(longest_first), len(longest_first[0])), dtype=np.int64)
+        mask = np.zeros_like(ids)
+        for row, window in enumerate(longest_first):
+            ids[row, : len(window)] = window
+            mask[row, : len(window)] = 1
+        feed = {"input_ids": ids, "attention_mask": mask, "token_type_ids": np.zeros_like(ids)}
+        return self._session.run(None, feed)[0].sum(axis=1, where=mask[:, :, None] == 1)
 
 
 @cache
