@@ -1,0 +1,70 @@
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from memory.redaction import MARKER, redact
+
+KEY_BODY = "MIIEvQIBADANBgkqhkiG9w0BAQEFAASC"
+SECRETS = [
+    ("My portal password is {}, and please write to me in French.", "not-a-real-pass-42"),
+    ("my password is {}", "swordfish"),
+    ("The password for the guest wifi is {}.", "Tulip88!x"),
+    ("I changed my password to {} last night", "gr33nDoor"),
+    ('my password is "{}" ok', "two plain words"),
+    ("user: amy\npassword: {}\nthanks", "opensesame"),
+    ("log in with password {} please", "hunter22"),
+    ('{{"password": "{}"}}', "letmein"),
+    ("DB_PASSWORD={}", "s3cr3t"),
+    ("Mein Passwort ist {}.", "Sonne2020"),
+    ("my seed phrase is {}", "apple river stone window candle tiger"),
+    ("postgres://app:{}@db.internal/shop", "p@ss"),
+    ("use {} for now", "sk-" + "a1B2" * 8),
+    ("it is {}", "ghp_" + "x9" * 18),
+    ("Authorization: Bearer {}", "abc123def456ghi789"),
+    ("the api key is {}", "9f8e7d6c5b4a"),
+    ("here: {} bye", f"-----BEGIN PRIVATE KEY-----\n{KEY_BODY}\n-----END PRIVATE KEY-----"),
+    ("here: {}\nbye now", f"-----BEGIN RSA PRIVATE KEY-----\n{KEY_BODY}"),
+    ("card {} 12/29", "4111 1111 1111 1111"),
+    ("pay with {}.", "5555-5555-5555-4444"),
+    ("amex {}", "378282246310005"),
+    ("cvv {}", "123"),
+    ("My PIN is {}.", "4821"),
+    ("the verification code you sent is {}", "482 913"),
+]
+HARMLESS = [
+    "my password is not working",
+    "My password is wrong, can you reset it?",
+    "I forgot my password and the reset link is expired",
+    "The password must be 12 characters",
+    "I need a password to continue with the form",
+    "My order number is 4111111111111111",
+    "Order 1234567890123456 has not arrived",
+    "Call me on +44 7700 900123 or 020 7946 0958",
+    "The secret is patience.",
+    "The token limit is 4096.",
+    "Pin the version to keep builds stable",
+    "password = request.POST['password']",
+    "The error code is 5021",
+]
+
+
+@pytest.mark.parametrize(("template", "secret"), SECRETS)
+def test_only_the_secret_is_removed(template, secret):
+    redacted = redact(template.format(secret))
+    assert redacted == template.format(MARKER)
+    assert redact(redacted) == redacted
+
+
+@pytest.mark.parametrize("text", HARMLESS)
+def test_talk_about_secrets_and_other_numbers_is_left_alone(text):
+    assert redact(text) == text
+
+
+@settings(derandomize=True, max_examples=300, deadline=None)
+@given(
+    st.lists(st.sampled_from([t.format(s) for t, s in SECRETS] + HARMLESS), max_size=4),
+    st.sampled_from([" ", "\n", ", ", ". "]),
+)
+def test_redacting_twice_changes_nothing(parts, separator):
+    once = redact(separator.join(parts))
+    assert redact(once) == once
