@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, Literal, Protocol
 
+from retrieval.embedders.base import Vector
+
 MemoryType = Literal[
     "preference", "fact", "constraint", "decision", "lesson", "event", "procedure", "task"
 ]
@@ -21,6 +23,8 @@ class Turn:
     name: str = ""
     # Earlier turns come along only as context: nothing is extracted from them alone.
     is_new: bool = True
+    # The built-in embedder's vector of `text`, if the caller has it: it is then not computed again.
+    vector: Vector | None = field(default=None, compare=False, repr=False)
 
 
 @dataclass(frozen=True)
@@ -48,6 +52,8 @@ class Candidate:
     entities: tuple[str, ...] = ()
     # The statement's structure as JSON, stored with the memory and read by `memory.conflicts`.
     claim: dict[str, Any] = field(default_factory=dict)
+    # The built-in embedder's vector of `text`, for the caller to reuse.
+    vector: Vector | None = field(default=None, compare=False, repr=False)
 
 
 @dataclass(frozen=True)
