@@ -64,8 +64,7 @@ class BuiltinEmbedder:
         self._session = onnxruntime.InferenceSession(
             model_file(MODEL_FILE), options, providers=["CPUExecutionProvider"]
         )
-        self._start = tokenizer().token_to_id("[CLS]")
-        self._end = tokenizer().token_to_id("[SEP]")
+        self._start, self._end = tokenizer().encode("").ids
 
     def embed(self, texts: Sequence[str]) -> Matrix:
         """Text longer than the window is read window by window, never cut.

@@ -1,0 +1,54 @@
+"""The `kithbase` command: Django's own, with the embedded database started when it is needed."""
+
+import os
+import signal
+import sys
+from contextlib import ExitStack
+
+from config import postgres
+from config.datadir import StartupError
+
+# These start the database themselves, or never open it.
+UNAIDED = {
+    "check",
+    "collectstatic",
+    "help",
+    "restore",
+    "spectacular",
+    "up",
+    "version",
+    "--version",
+}
+# These work on a database that is not migrated yet.
+SCHEMA_COMMANDS = {"dbshell", "makemigrations", "migrate", "showmigrations", "sqlmigrate"}
+
+
+def main() -> None:
+    os.environ.setdefault("DJANGO_SETTINGS_MODULE", "config.settings")
+    try:
+        _run(sys.argv)
+    except StartupError as error:
+        sys.exit(f"kithbase: {error}")
+    except KeyboardInterrupt:
+        sys.exit(128 + signal.SIGINT)
+
+
+def _run(argv: list[str]) -> None:
+    import django
+    from django.core.management import execute_from_command_line, get_commands
+
+    django.setup()
+    command = argv[1] if len(argv) > 1 else "help"
+    wants_help = not {"-h", "--help"}.isdisjoint(argv)
+    with ExitStack() as stack:
+        if postgres.is_embedded() and command in get_commands().keys() - UNAIDED and not wants_help:
+            from core.database import close_connections
+            from core.schema import migrate_if_needed
+
+            # Leave by an exception, so that the database is stopped on the way out.
+            signal.signal(signal.SIGTERM, lambda *_: sys.exit(128 + signal.SIGTERM))
+            stack.enter_context(postgres.embedded_server())
+            stack.callback(close_connections)
+            if command not in SCHEMA_COMMANDS:
+                migrate_if_needed()
+        execute_from_command_line(argv)

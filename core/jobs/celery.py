@@ -1,0 +1,73 @@
+"""The Celery application: `celery -A core.jobs.celery worker`, or `kithbase worker`."""
+
+import os
+import threading
+from typing import Any
+
+from celery import Celery, signals
+
+os.environ.setdefault("DJANGO_SETTINGS_MODULE", "config.settings")
+
+WAKE_SECONDS = 3
+
+app = Celery("kithbase")
+app.config_from_object("django.conf:settings", namespace="CELERY")
+app.conf.update(
+    task_ignore_result=True,
+    task_default_queue="live",
+    broker_connection_max_retries=None,
+    worker_hijack_root_logger=False,
+    worker_enable_remote_control=False,
+    # Messages are only wake-ups, so holding many is harmless, and a low limit stalls the pool.
+    worker_prefetch_multiplier=0,
+    beat_schedule={
+        **{
+            f"wake {queue}": {
+                "task": "drain_queue",
+                "schedule": WAKE_SECONDS,
+                "args": [queue],
+                "options": {"queue": queue, "expires": 60},
+            }
+            for queue in ("live", "bulk")
+        },
+        "periodic jobs": {"task": "enqueue_periodic", "schedule": 60, "options": {"expires": 60}},
+    },
+)
+
+_stopping = threading.Event()
+
+
+@signals.worker_shutting_down.connect
+def _stop_after_current_job(**kwargs: Any) -> None:
+    _stopping.set()
+
+
+@signals.setup_logging.connect
+def _keep_django_logging(**kwargs: Any) -> None:
+    """Celery leaves logging alone once this signal has a receiver."""
+
+
+@app.task(name="drain_queue")
+def drain_queue(queue: str) -> None:
+    from django.db import connection
+
+    from core.jobs.runner import report_alive, run_next
+
+    try:
+        report_alive(queue)
+        while not _stopping.is_set() and run_next(queue):
+            pass
+    finally:
+        connection.close()
+
+
+@app.task(name="enqueue_periodic")
+def enqueue_periodic() -> None:
+    from django.db import connection
+
+    from core.jobs.schedule import enqueue_periodic_jobs
+
+    try:
+        enqueue_periodic_jobs()
+    finally:
+        connection.close()

@@ -1,0 +1,89 @@
+"""A job is a database row. The broker only wakes workers, so losing its messages loses nothing."""
+
+import logging
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from functools import partial
+from typing import Any
+from uuid import UUID
+
+from django.db import transaction
+from django.utils import timezone
+
+from core.models import Job
+
+logger = logging.getLogger(__name__)
+
+Handler = Callable[[Job], dict[str, Any] | None]
+
+
+class JobFailed(Exception):
+    """Trying again cannot help. The message is shown as the job's error."""
+
+
+class TryAgain(Exception):
+    """A passing fault. The message is shown as the job's error, also once attempts run out."""
+
+
+@dataclass(frozen=True)
+class JobKind:
+    run: Handler
+    every: timedelta | None
+    on_failure: Callable[[Job], None] | None
+
+
+KINDS: dict[str, JobKind] = {}
+
+
+def job_handler(
+    kind: str,
+    *,
+    every: timedelta | None = None,
+    on_failure: Callable[[Job], None] | None = None,
+) -> Callable[[Handler], Handler]:
+    """Register a handler, in an app's `tasks` module.
+
+    It runs outside any transaction, opens its own scopes, and must be safe to run twice. What
+    it returns is the job's result. With `every`, it also runs that often for each tenant.
+    `on_failure` runs once the job has failed for good.
+    """
+
+    def register(run: Handler) -> Handler:
+        KINDS[kind] = JobKind(run, every, on_failure)
+        return run
+
+    return register
+
+
+def enqueue(
+    kind: str,
+    *,
+    tenant_id: UUID,
+    subject_id: UUID | None = None,
+    payload: dict[str, Any] | None = None,
+    bulk: bool = False,
+    run_after: datetime | None = None,
+) -> Job:
+    """Add a job in the caller's scope. Bulk jobs have their own workers, at low priority."""
+    job = Job.objects.create(
+        tenant_id=tenant_id,
+        subject_id=subject_id,
+        kind=kind,
+        payload=payload or {},
+        queue=Job.Queue.BULK if bulk else Job.Queue.LIVE,
+        run_after=run_after or timezone.now(),
+    )
+    if job.run_after <= timezone.now():
+        transaction.on_commit(partial(wake, job.queue))
+    return job
+
+
+def wake(queue: str) -> None:
+    from core.jobs.celery import drain_queue
+
+    try:
+        drain_queue.apply_async([str(queue)], queue=str(queue), retry=False)
+    except Exception:
+        # The job is safe in its table, and the scheduler wakes workers every few seconds.
+        logger.warning("The broker did not take a wake-up", exc_info=True)

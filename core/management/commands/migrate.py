@@ -1,0 +1,19 @@
+from typing import Any
+
+from django.core.management.commands import migrate
+
+from core.schema import create_extension, finish_schema, schema_lock
+
+
+class Command(migrate.Command):
+    """Django's migrate, as the tables' owner and one process at a time."""
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        options["database"] = "admin"
+        with schema_lock() as owner:
+            changes = not (options["plan"] or options["check_unapplied"])
+            if changes:
+                create_extension(owner)
+            super().handle(*args, **options)
+            if changes and not options["app_label"]:
+                finish_schema(owner)

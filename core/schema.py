@@ -1,0 +1,73 @@
+"""Bringing a database up to date: migrations, and what migrations cannot express."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import psycopg
+from django.conf import settings
+from django.contrib.auth.models import Group
+from django.core.management import CommandError, call_command
+from django.db import connections
+from django.db.migrations.executor import MigrationExecutor
+from psycopg import sql
+
+from core.actors import STAFF_ROLES
+from core.database import admin_connection
+
+_SCHEMA_LOCK = 0x6B697468
+
+
+@contextmanager
+def schema_lock() -> Iterator[psycopg.Connection]:
+    with admin_connection() as owner:
+        owner.execute("SELECT pg_advisory_lock(%s)", [_SCHEMA_LOCK])
+        yield owner
+
+
+def migrate_if_needed() -> None:
+    with schema_lock():
+        executor = MigrationExecutor(connections["admin"])
+        pending = executor.migration_plan(executor.loader.graph.leaf_nodes())
+    if pending:
+        call_command("migrate", verbosity=0)
+    connections["admin"].close()
+
+
+def create_extension(owner: psycopg.Connection) -> None:
+    try:
+        owner.execute("CREATE EXTENSION IF NOT EXISTS vector")
+    except psycopg.Error as error:
+        raise CommandError(
+            f"The database lacks pgvector ({error.diag.message_primary}). "
+            "Install it, then run CREATE EXTENSION vector as a superuser."
+        ) from None
+
+
+def finish_schema(owner: psycopg.Connection) -> None:
+    """Safe to repeat: the roles, the queue's tables, and the application role's privileges."""
+    for name in STAFF_ROLES:
+        Group.objects.using("admin").get_or_create(name=name)
+    app = sql.Identifier(settings.DATABASES["default"]["USER"] or owner.info.user)
+    grants = [
+        "GRANT USAGE ON SCHEMA public TO {}",
+        "GRANT SELECT, INSERT, UPDATE, DELETE ON ALL TABLES IN SCHEMA public TO {}",
+        "GRANT USAGE ON ALL SEQUENCES IN SCHEMA public TO {}",
+    ]
+    if settings.CELERY_BROKER_URL == "pgmq://":
+        _install_queue(owner)
+        # The transport creates a table for each queue when it first uses it.
+        grants += [
+            "GRANT USAGE, CREATE ON SCHEMA pgmq TO {}",
+            "GRANT ALL ON ALL TABLES IN SCHEMA pgmq TO {}",
+            "GRANT ALL ON ALL SEQUENCES IN SCHEMA pgmq TO {}",
+        ]
+    for grant in grants:
+        owner.execute(sql.SQL(grant).format(app))
+
+
+def _install_queue(owner: psycopg.Connection) -> None:
+    if not owner.execute("SELECT FROM pg_namespace WHERE nspname = 'pgmq'").rowcount:
+        from pgmq.install import get_embedded_install_sql
+
+        with owner.transaction():
+            owner.execute(get_embedded_install_sql().encode())

@@ -1,0 +1,22 @@
+from datetime import timedelta
+
+from django.utils import timezone
+
+from core.isolation import all_subjects_scope
+from core.jobs.queue import job_handler
+from core.models import Job, StoredResponse
+
+RESPONSE_LIFETIME = timedelta(days=1)
+FINISHED_JOB_LIFETIME = timedelta(days=30)
+
+
+@job_handler("core.prune", every=timedelta(hours=1))
+def prune(job: Job) -> dict[str, int]:
+    """Failed jobs stay until someone retries them."""
+    now = timezone.now()
+    with all_subjects_scope(job.tenant_id):
+        responses = StoredResponse.objects.filter(created_at__lt=now - RESPONSE_LIFETIME)
+        done = Job.objects.filter(
+            status=Job.Status.DONE, finished_at__lt=now - FINISHED_JOB_LIFETIME
+        )
+        return {"responses": responses.delete()[0], "jobs": done.delete()[0]}

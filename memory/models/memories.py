@@ -1,0 +1,102 @@
+from django.conf import settings
+from django.db import models
+
+from core import limits
+from core.models import TenantRow
+from core.registry import personal_data
+from memory.models.messages import Message
+from memory.models.subjects import Subject
+
+
+@personal_data("What is remembered.", export="memories", retention="memories")
+class Memory(TenantRow):
+    class Type(models.TextChoices):
+        PREFERENCE = "preference"
+        FACT = "fact"
+        CONSTRAINT = "constraint"
+        DECISION = "decision"
+        LESSON = "lesson"
+        EVENT = "event"
+        PROCEDURE = "procedure"
+        TASK = "task"
+
+    class Scope(models.TextChoices):
+        SUBJECT = "subject"
+        SUBJECT_PROJECT = "subject_project"
+        PROJECT = "project"
+        TENANT = "tenant"
+
+    class Status(models.TextChoices):
+        CANDIDATE = "candidate"
+        ACTIVE = "active"
+        SUPERSEDED = "superseded"
+        EXPIRED = "expired"
+        REJECTED = "rejected"
+        QUARANTINED = "quarantined"
+
+    class Origin(models.TextChoices):
+        STATED = "stated"
+        INFERRED = "inferred"
+        STAFF_VERIFIED = "staff_verified"
+        IMPORTED = "imported"
+
+    subject = models.ForeignKey(Subject, models.CASCADE, null=True, related_name="memories")
+    project = models.CharField(max_length=limits.NAME_CHARACTERS, blank=True)
+    scope = models.CharField(max_length=16, choices=Scope)
+    type = models.CharField(max_length=16, choices=Type)
+    text = models.TextField()
+    # An active memory whose `expires_at` has passed is expired, whether or not a job said so.
+    status = models.CharField(max_length=16, choices=Status)
+    origin = models.CharField(max_length=16, choices=Origin)
+    agent = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+", db_index=False
+    )
+    confidence = models.FloatField(help_text="How likely it is to be true; not a ranking score.")
+    # Recalled as unverified until staff confirm it.
+    sensitivity = models.CharField(max_length=16, blank=True)
+    temporary = models.BooleanField(default=False)
+    pinned = models.BooleanField(default=False)
+    # True while a conflict with another memory is open.
+    disputed = models.BooleanField(default=False)
+    # When it was first said, and last said again or confirmed. Decay counts from the latter.
+    stated_at = models.DateTimeField()
+    affirmed_at = models.DateTimeField()
+    valid_from = models.DateTimeField()
+    valid_to = models.DateTimeField(null=True, blank=True)
+    expires_at = models.DateTimeField(null=True, blank=True)
+    superseded_by = models.ForeignKey("self", models.SET_NULL, null=True, related_name="replaces")
+    claim = models.JSONField(default=dict)
+    metadata = models.JSONField(default=dict, blank=True)
+    # Set when an accepted erasure reaches the words that the text was made from.
+    erasing = models.BooleanField(default=False)
+
+    class Meta:
+        verbose_name_plural = "memories"
+        indexes = [
+            models.Index(fields=["tenant", "status", "-created_at"], name="memory_by_status")
+        ]
+
+    def __str__(self) -> str:
+        return self.text
+
+
+@personal_data("The words that each memory rests on.", export="evidence", retention="messages")
+class Evidence(TenantRow):
+    """It belongs to the speaker, so a shared memory never shows one person's quote to another."""
+
+    subject = models.ForeignKey(Subject, models.CASCADE, related_name="+")
+    memory = models.ForeignKey(Memory, models.CASCADE, related_name="evidence", db_index=False)
+    message = models.ForeignKey(Message, models.CASCADE, related_name="evidence")
+    start = models.PositiveIntegerField()
+    end = models.PositiveIntegerField()
+
+    class Meta:
+        verbose_name_plural = "evidence"
+        constraints = [
+            models.UniqueConstraint(fields=["memory", "message", "start"], name="evidence_span")
+        ]
+
+    @property
+    def quote(self) -> str:
+        """Read from the message, so that a redaction or an erasure leaves no copy."""
+        return self.message.content[self.start : self.end]

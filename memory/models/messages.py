@@ -1,0 +1,67 @@
+from datetime import datetime, timedelta, timezone
+
+from django.conf import settings
+from django.db import models
+
+from core import limits
+from core.models import TenantRow
+from core.registry import personal_data
+from memory.models.subjects import Subject
+
+
+@personal_data("The person's conversations.", export="conversations", retention="messages")
+class Conversation(TenantRow):
+    subject = models.ForeignKey(Subject, models.CASCADE, related_name="conversations")
+    name = models.CharField(max_length=limits.NAME_CHARACTERS, help_text="The caller's id.")
+    project = models.CharField(max_length=limits.NAME_CHARACTERS, blank=True)
+    # Set when an erasure is accepted. From then on nothing reads the row or adds to it.
+    erasing = models.BooleanField(default=False)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                fields=["subject", "name"],
+                condition=models.Q(erasing=False),
+                name="conversation_name",
+            )
+        ]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+@personal_data("What was said.", export="messages", retention="messages")
+class Message(TenantRow):
+    """One turn. It is evidence: never rewritten, only redacted or erased."""
+
+    subject = models.ForeignKey(Subject, models.CASCADE, related_name="messages")
+    conversation = models.ForeignKey(
+        Conversation, models.CASCADE, related_name="messages", db_index=False
+    )
+    external_id = models.CharField(max_length=limits.NAME_CHARACTERS)
+    # The order of arrival within the conversation.
+    position = models.PositiveIntegerField()
+    role = models.CharField(max_length=16)
+    name = models.CharField(max_length=limits.NAME_CHARACTERS, blank=True)
+    content = models.TextField(blank=True)
+    project = models.CharField(max_length=limits.NAME_CHARACTERS, blank=True)
+    occurred_at = models.DateTimeField()
+    utc_offset_minutes = models.SmallIntegerField(default=0)
+    agent = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+", db_index=False
+    )
+    # Set when the erasure of the message or of its conversation is accepted.
+    erasing = models.BooleanField(default=False)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["conversation", "external_id"], name="message_id")
+        ]
+        indexes = [models.Index(fields=["conversation", "position"], name="message_order")]
+
+    def __str__(self) -> str:
+        return f"{self.role} message {self.external_id}"
+
+    @property
+    def local_time(self) -> datetime:
+        return self.occurred_at.astimezone(timezone(timedelta(minutes=self.utc_offset_minutes)))

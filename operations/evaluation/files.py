@@ -1,0 +1,36 @@
+import gzip
+import json
+from pathlib import Path
+from typing import Any
+
+from core.errors import Invalid
+
+
+def read_records(path: Path, *required: str) -> list[dict[str, Any]]:
+    """The objects of a JSON Lines file, plain or gzipped, each with the required fields."""
+    opener = gzip.open if path.suffix == ".gz" else open
+    records = []
+    try:
+        with opener(path, "rt", encoding="utf-8-sig") as lines:
+            for number, line in enumerate(lines, start=1):
+                if line.strip():
+                    records.append(_record(line, required, f"{path}, line {number}"))
+    except UnicodeDecodeError:
+        raise Invalid(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
+    except (OSError, EOFError) as error:
+        raise Invalid(f"Cannot read {path}: {getattr(error, 'strerror', None) or error}.") from None
+    if not records:
+        raise Invalid(f"{path} holds no records.")
+    return records
+
+
+def _record(line: str, required: tuple[str, ...], place: str) -> dict[str, Any]:
+    try:
+        record = json.loads(line)
+    except json.JSONDecodeError as error:
+        raise Invalid(f"{place}: not one JSON object ({error.msg}).") from None
+    if not isinstance(record, dict):
+        raise Invalid(f"{place}: expected a JSON object.")
+    if absent := [name for name in required if name not in record]:
+        raise Invalid(f"{place}: lacks {', '.join(absent)}.")
+    return record

@@ -1,0 +1,132 @@
+"""Which model is in use, and embedding with it."""
+
+import logging
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from django.conf import settings
+
+from core.database import query
+from retrieval.embedders.base import Embedder, EmbedderUnavailable, Matrix, Vector
+from retrieval.embedders.builtin import DIMENSIONS
+from retrieval.embedders.loading import BUILTIN, load_embedder
+from retrieval.models import EmbeddingSpace
+
+logger = logging.getLogger(__name__)
+
+PROBE = "A parcel of seven blue kettles reached the harbour on Tuesday."
+SAME_MODEL_COSINE = 0.97
+RECHECK_SECONDS = 60.0
+# pgvector's HNSW index takes no more.
+MAX_DIMENSIONS = 4000
+
+_checked_at: dict[int, float] = {}
+
+
+@dataclass(frozen=True)
+class Space:
+    id: int
+    model: str
+    dimensions: int
+
+    @property
+    def is_builtin(self) -> bool:
+        return self.model == BUILTIN
+
+    def column(self, sql: str) -> str:
+        """A vector column, cast as this space's HNSW index expects."""
+        return f"({sql}::halfvec({self.dimensions}))"
+
+
+@dataclass(frozen=True)
+class QueryVector:
+    space: Space
+    vector: Vector
+
+    @property
+    def literal(self) -> str:
+        """The parameter for `%s::halfvec`."""
+        return vector_literal(self.vector)
+
+
+@dataclass(frozen=True)
+class Embedded:
+    space: Space
+    vectors: Matrix
+
+
+def vector_literal(vector: Vector) -> str:
+    return ("[" + "%.5f," * (len(vector) - 1) + "%.5f]") % tuple(vector.tolist())
+
+
+def active_space() -> Space:
+    rows = query(
+        "SELECT id, model, dimensions FROM retrieval_embeddingspace WHERE state = 'active'"
+    )
+    if not rows:
+        raise EmbedderUnavailable("No embedding model is set up. Run `kithbase reindex`.")
+    return Space(*rows[0])
+
+
+def embed_query(text: str) -> QueryVector | None:
+    """None if the embedder is down: search by keywords, and report "embedder" as degraded."""
+    try:
+        space = active_space()
+        return QueryVector(space, _fitting(space, _embedder(space).embed_query(text)))
+    except EmbedderUnavailable as error:
+        logger.warning("Searching without vectors: %s", error)
+        return None
+
+
+def embed_texts(texts: Sequence[str], space: Space | None = None) -> Embedded:
+    """Slow, so call it outside a transaction. Raises EmbedderUnavailable."""
+    space = space or active_space()
+    if not texts:
+        return Embedded(space, np.zeros((0, space.dimensions), dtype=np.float32))
+    return Embedded(space, _fitting(space, _embedder(space).embed(texts)))
+
+
+def describe_model(model: str) -> EmbeddingSpace:
+    """An unsaved space for whatever the name means now."""
+    if model == BUILTIN:
+        return EmbeddingSpace(model=model, dimensions=DIMENSIONS, probe=[])
+    probe = load_embedder(model).embed_query(PROBE)
+    if len(probe) > MAX_DIMENSIONS:
+        raise EmbedderUnavailable(f"{model} has more than {MAX_DIMENSIONS} dimensions.")
+    return EmbeddingSpace(model=model, dimensions=len(probe), probe=probe.tolist())
+
+
+def is_same_model(a: EmbeddingSpace, b: EmbeddingSpace) -> bool:
+    if (a.model, a.dimensions) != (b.model, b.dimensions):
+        return False
+    return a.model == BUILTIN or float(np.dot(a.probe, b.probe)) >= SAME_MODEL_COSINE
+
+
+def configured_model_differs() -> bool:
+    return not EmbeddingSpace.objects.filter(
+        state=EmbeddingSpace.State.ACTIVE, model=settings.KITHBASE_EMBEDDER
+    ).exists()
+
+
+def _embedder(space: Space) -> Embedder:
+    due = time.monotonic() - _checked_at.get(space.id, -np.inf) >= RECHECK_SECONDS
+    if due and not space.is_builtin:
+        if not is_same_model(EmbeddingSpace.objects.get(id=space.id), describe_model(space.model)):
+            raise _changed(space)
+        _checked_at[space.id] = time.monotonic()
+    return load_embedder(space.model)
+
+
+def _fitting(space: Space, vectors: Matrix) -> Matrix:
+    if vectors.shape[-1] != space.dimensions:
+        raise _changed(space)
+    return vectors
+
+
+def _changed(space: Space) -> EmbedderUnavailable:
+    return EmbedderUnavailable(
+        f"{space.model} is no longer the model that made the stored vectors. "
+        "Run `kithbase reindex`."
+    )
