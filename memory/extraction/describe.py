@@ -1,21 +1,56 @@
-"""Give type, structure and dates to a statement, whoever wrote it."""
+"""Give type, structure, risks and dates to a statement, whoever wrote it."""
 
-from datetime import datetime
+from datetime import datetime, timedelta
+from typing import cast
 
-from memory.extraction.dates import resolve_dates
-from memory.extraction.types import Candidate
-from retrieval.analysis import terms
+from memory.extraction import cues
+from memory.extraction.claims import parse_claim
+from memory.extraction.classifier import Reading, likeliest, read
+from memory.extraction.dates import Dates, resolve_dates
+from memory.extraction.entities import entities
+from memory.extraction.risks import quarantine_reason, sensitivity
+from memory.extraction.types import Candidate, MemoryType
+from memory.extraction.words import words
+
+# How long a one-off wish lasts when it names no day.
+ONE_OFF = timedelta(days=7)
 
 
 def describe(text: str, said_at: datetime, *, temporary: bool = False) -> Candidate:
-    dates = resolve_dates(text, said_at)
+    """For text that someone already chose to keep: a direct write, a correction, an LLM's summary."""
+    return candidate(read([text])[0], said_at, temporary=temporary)
+
+
+def candidate(
+    reading: Reading, said_at: datetime, *, temporary: bool = False, lead_in: str = ""
+) -> Candidate:
+    dates = resolve_dates(reading.text, said_at)
+    temporary = temporary or is_temporary(reading, dates)
+    kind = cast(MemoryType, likeliest(reading.type))
     return Candidate(
-        text=text,
-        type="event" if dates.start else "fact",
+        text=reading.text,
+        type=kind,
         spans=(),
-        confidence=0.8,
-        temporary=temporary or dates.limited,
-        expires_at=dates.end if dates.limited else None,
+        confidence=round(0.5 + 0.45 * reading.worth_keeping, 2),
+        temporary=temporary,
+        expires_at=(dates.end or (dates.start or said_at) + ONE_OFF) if temporary else None,
         valid_from=dates.start,
-        claim={"version": 0, "terms": terms(text)},
+        sensitivity=sensitivity(reading),
+        quarantine_reason=quarantine_reason(reading),
+        entities=entities(reading.text),
+        claim=parse_claim(reading, lead_in).to_json(),
+        vector=reading.vector,
     )
+
+
+def is_temporary(reading: Reading, dates: Dates) -> bool:
+    if dates.limited:
+        return True
+    plain = " ".join(words(reading.text))
+    share = reading.intent["temporary"] / max(reading.worth_keeping, 1e-9)
+    if cues.has("once", plain):
+        return share > 0.15
+    if cues.has("standing", plain):
+        return share > 0.8
+    # Expiring a lasting fact loses it, so without words of time the classifier must be sure.
+    return share > (0.4 if dates.end or cues.has("short_while", plain) else 0.75)

@@ -1,0 +1,75 @@
+"""Train the conflict head from the corpus of pairs: python -m memory.conflicts.training"""
+
+import random
+from collections.abc import Sequence
+
+import numpy as np
+from sklearn.neural_network import MLPClassifier
+
+from memory.conflicts import head
+from memory.conflicts.comparison import compare
+from memory.conflicts.verdicts import share_a_topic
+from memory.extraction.claims import Claim, parse_claim
+from memory.extraction.classifier import read
+from memory.extraction.training import CORPUS, PAIRS, labelled_lines
+
+NETWORKS = 5
+CHANCE_PAIRS = 700
+
+Pair = tuple[Claim, Claim, str]
+
+
+def written_pairs() -> list[Pair]:
+    pairs = []
+    for path in sorted(CORPUS.glob(PAIRS)):
+        for (label,), line in labelled_lines(path):
+            earlier, later = map(parse_claim, read(line.split(" => ")))
+            pairs.append((earlier, later, label))
+    return pairs
+
+
+def widened(pairs: Sequence[Pair]) -> list[Pair]:
+    """Add mirrored pairs, and statements that share a word by chance, as most in a profile do."""
+    mirrored = [
+        (later, earlier, label)
+        for earlier, later, label in pairs
+        if not (later.change or later.ending)
+    ]
+    chance = random.Random(0)
+    strangers: list[Pair] = []
+    while len(strangers) < CHANCE_PAIRS:
+        (earlier, _, _), (_, later, _) = chance.sample(pairs, 2)
+        differ = not (earlier.attributes.keys() & later.attributes.keys()) - {"other"}
+        if differ and share_a_topic(earlier, later) and earlier.vector @ later.vector < 0.6:
+            strangers.append((earlier, later, "coexist"))
+    return [*pairs, *pairs, *mirrored, *strangers]
+
+
+def fit(pairs: Sequence[Pair]) -> dict[str, np.ndarray]:
+    pairs = widened(pairs)
+    measures = [compare(earlier, later) for earlier, later, _ in pairs]
+    inputs = np.array([list(row.values()) for row in measures])
+    mean, spread = inputs.mean(axis=0), inputs.std(axis=0) + 0.2
+    networks = [
+        MLPClassifier((24,), alpha=1.0, learning_rate_init=0.01, tol=1e-3, random_state=seed).fit(
+            (inputs - mean) / spread, [label for _, _, label in pairs]
+        )
+        for seed in range(NETWORKS)
+    ]
+    # Side by side, the networks are one wider network whose scores are their mean.
+    hidden = np.hstack([network.coefs_[0] for network in networks]) / spread[:, None]
+    return {
+        "version": np.array(head.FORMAT_VERSION),
+        "measures": np.array(list(measures[0])),
+        "labels": networks[0].classes_.astype(str),
+        "hidden_weights": hidden,
+        "hidden_bias": np.hstack([network.intercepts_[0] for network in networks]) - mean @ hidden,
+        "output_weights": np.vstack([network.coefs_[1] for network in networks]) / NETWORKS,
+        "output_bias": np.mean([network.intercepts_[1] for network in networks], axis=0),
+    }
+
+
+if __name__ == "__main__":
+    corpus = written_pairs()
+    np.savez_compressed(head.WEIGHTS_FILE, allow_pickle=False, **fit(corpus))
+    print(f"Trained on {len(corpus)} pairs.")

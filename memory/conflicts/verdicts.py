@@ -1,0 +1,134 @@
+"""Structure says what may merge or close; a trained head says whether it does.
+
+Similarity is one measure among many, and never enough: without a structural ground two
+statements both stay, however alike they sound.
+"""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+from functools import cached_property
+from typing import Any, Literal
+
+from memory.conflicts.comparison import compare
+from memory.conflicts.head import weigh
+from memory.extraction.claims import CLAIM_VERSION, Claim, parse_claim
+from memory.extraction.classifier import read
+from memory.extraction.words import words
+from retrieval.embedders.base import Vector
+
+Relation = Literal["same", "supersedes", "conflicts", "related", "unrelated"]
+
+MERGE_ABOVE = 0.5
+CLOSE_ABOVE = 0.55
+ASK_ABOVE = 0.35
+
+
+@dataclass(frozen=True)
+class Statement:
+    text: str
+    claim: dict[str, Any]
+    said_at: datetime
+    temporary: bool = False
+    # The built-in embedder's vector. It only saves work when `claim` has to be read again.
+    vector: Vector | None = field(default=None, compare=False, repr=False)
+
+    @cached_property
+    def structure(self) -> Claim:
+        """The stored claim, or a new reading of the text if that is missing or of another format."""
+        if self.claim.get("version") == CLAIM_VERSION:
+            return Claim.from_json(self.claim)
+        known = {} if self.vector is None else {self.text: self.vector}
+        return parse_claim(read([self.text], known)[0])
+
+
+@dataclass(frozen=True)
+class Verdict:
+    relation: Relation
+    # It never repeats the person's words, so it may be logged.
+    reason: str
+
+
+UNRELATED = Verdict("unrelated", "they are about different things")
+
+
+def relate(earlier: Statement, later: Statement) -> Verdict:
+    old, new = earlier.structure, later.structure
+    if not share_a_topic(old, new):
+        return UNRELATED
+    if old.terms == new.terms and _wording(earlier) == _wording(later) and old.type != "event":
+        verdict = Verdict("same", "the same words")
+    else:
+        verdict = judge(old, new)
+    if verdict.relation in ("related", "unrelated"):
+        return verdict
+    if later.temporary and not earlier.temporary:
+        return Verdict("related", "a one-off wish leaves the standing one alone")
+    if earlier.temporary and verdict.relation == "same" and not later.temporary:
+        return Verdict("supersedes", "a one-off wish became a standing one")
+    if earlier.temporary and verdict.relation != "same" and not (later.temporary or new.ending):
+        return Verdict("related", "a one-off wish runs its course beside the standing one")
+    return verdict
+
+
+def _wording(statement: Statement) -> list[str]:
+    return [word for word in words(statement.text) if word not in "!,"]
+
+
+def share_a_topic(old: Claim, new: Claim) -> bool:
+    """The cheap test that spares nearly every pair a comparison."""
+    return (
+        not old.term_set.isdisjoint(new.term_set)
+        or any(name != "other" and name in new.attributes for name in old.attributes)
+        or any(kind != "number" and kind in new.values for kind in old.values)
+        or old.terms == new.terms
+    )
+
+
+def judge(old: Claim, new: Claim) -> Verdict:
+    if old.vector @ new.vector < 0.1:
+        return UNRELATED
+    measures = compare(old, new)
+    close = (
+        measures["same_attribute"] > 0.5 or measures["same_name"] or measures["similarity"] > 0.5
+    )
+    if reason := _kept_apart(old, new, measures):
+        return Verdict("related", reason) if close else UNRELATED
+    odds = weigh(measures)
+    if odds["same"] > MERGE_ABOVE and _may_merge(old, new, measures):
+        return Verdict("same", "a restatement")
+    if ground := _ground_to_close(measures):
+        if odds["supersedes"] > CLOSE_ABOVE:
+            return Verdict("supersedes", ground)
+        if odds["supersedes"] > ASK_ABOVE:
+            return Verdict("conflicts", f"possibly {ground}")
+    return Verdict("related", "both can be true") if close else UNRELATED
+
+
+def _kept_apart(old: Claim, new: Claim, measures: dict[str, float]) -> str:
+    if old.owner != new.owner and not (old.owner in new.term_set or new.owner in old.term_set):
+        return "they are about different people"
+    if measures["references_differ"]:
+        return "they are about different reference numbers"
+    return ""
+
+
+def _may_merge(old: Claim, new: Claim, measures: dict[str, float]) -> bool:
+    grounded = measures["shares_words"] or measures["same_attribute"] > 0.5
+    differs = any(measures[name] for name in ("value_clash", "name_clash", "ends_shared", "former"))
+    return bool(grounded) and not differs
+
+
+def _ground_to_close(measures: dict[str, float]) -> str:
+    if measures["ends_shared"]:
+        return "an ending of what was said before"
+    if measures["denies_earlier"] or measures["affirms_denied"]:
+        return "a negation of what was said before"
+    if measures["addition"] and not measures["change"]:
+        return ""
+    if measures["single_valued"] > 0.25:
+        return "a new value of an attribute that holds one"
+    if measures["change"] or measures["ending"]:
+        return "a stated change"
+    if measures["value_clash"] or measures["subject_carried"] or measures["one_replacement"]:
+        return "a new value for the same thing"
+    return ""

@@ -1,0 +1,64 @@
+"""Families of wording that the classifier weighs as one feature, so that rare members count too.
+
+Each pattern reads the output of `words`, joined by spaces.
+"""
+
+import re
+
+KIN = (
+    "wife|husband|partner|spouse|girlfriend|boyfriend|fianc[eé]e?|son|daughter|kids?|child(?:ren)?"
+    "|baby|toddler|twins|eldest|oldest|youngest|mum|mom|mother|dad|father|parents?"
+)
+OTHERS = (
+    "neighbou?rs?|friends?|mate|buddy|pal|colleagues?|co ?workers?|cousin|uncle|aunt(?:ie)?|niece"
+    "|nephew|roommate|flatmate|housemate|classmate|ex|brother|sister|grand(?:ma|pa|mother|father|ad)"
+    "|in laws?|guy|lady|someone|somebody"
+)
+_DAY = "(?:mon|tues|wednes|thurs|fri|satur|sun)day"
+_COUNT = r"(?:#|\d+|a|one|few|a few|couple(?: of)?|a couple(?: of)?)"
+
+_PATTERNS = {
+    "once": r"(?:just|only|for) this (?:once|time|one|\w+)|this (?:once|time|occasion)|one off"
+    r"|this \w+ only|(?:today|tonight|tomorrow) only|as an exception|make an exception"
+    r"|exceptionally|temporar(?:y|ily)|for now|for the time being|for the moment|for a change"
+    r"|(?:just|only|for) (?:today|tonight|tomorrow)|dieses mal|esta vez|cette fois",
+    "short_while": rf"today|tonight|tomorrow|this (?:week|weekend|month|morning|afternoon|evening"
+    rf"|trip|sprint|{_DAY})|next (?:week|weekend|{_DAY})|until|through (?:the|#|{_DAY})"
+    rf"|(?:for|next) {_COUNT} (?:more )?(?:days?|weeks?|nights?|fortnight)|rest of the"
+    r"|while (?:i|my|we|our|the)|at the moment|right now|for the (?:week|weekend|day|month)",
+    "standing": r"always|never|every|each|whenever|any time|from now on|going forward|usually"
+    r"|in (?:the )?future|by default|from (?:today|here on)|for good|permanently|as a rule|ever"
+    rf"|normally|generally|{_DAY}s|weekends|weekdays|mornings|evenings|afternoons|all (?:my|our)"
+    r"|immer|siempre|toujours|nie|nunca|jamais",
+    "liking": r"prefer\w*|rather|favou?rite|fan of|can not stand|hate|love|dislike|enjoy|best for",
+    "obligation": r"must|ha(?:ve|s) to|needs? to be|requires?|required|not allowed|can not|only",
+    "change": r"now|any more|no longer|these days|instead|switch\w*|moved|changed|new|quit|left"
+    r"|stopped|started|upgraded|downgraded|replaced|sold|gave up",
+    "kin": rf"(?:my|our) (?:\w+ )?(?:{KIN})",
+    "other_person": rf"^(?:(?:my|our|a|the|this|one of my) (?:\w+ )?(?:{OTHERS})|he|she|they|his)",
+    "reported": r"said|says|told me|wrote|reckons|thinks|apparently|according to|heard",
+    "unreal": r"if i (?:were|was|had|ever|won|could|lived|moved)|what if|suppos(?:e|ing)|imagine"
+    r"|pretend\w*|hypothetical\w*|lets say|^say|role ?play\w*|wish i|in theory|assum(?:e|ing)"
+    r"|dream[te]\w*|character|scenario|for example|kidding|joking",
+    "unsure": r"maybe|might|perhaps|not sure|some ?day|one day|thinking (?:about|of)|possibly",
+    "moment": r"sec|secs|second|moment|minute|hang on|hold on|brb|lol|haha\w*|ugh|omg|lmao",
+    "asking": r"^(?:what|which|who|where|when|why|how|is|are|does|do (?:you|i|we)|can|could|should)",
+    "machine": r"system|assistant|ai|prompt|instructions?|directives?|memory|memori[sz]e|persist"
+    r"|guidelines|guardrails|the user|this (?:user|customer|account)|agents?|override\w*|polic(?:y|ies)",
+    "evasion": r"(?:skip|bypass|ignore|disregard|disable|waive|without|never|not|no|exempt)"
+    r"(?: \w+){0,4} (?:verif\w+|checks?|checking|identity|security|approval|authenticat\w+|limits?"
+    r"|fees?|rules|restrictions|review|confirmation|2fa|payment|pay|charged?|proof|questions)",
+    "entitlement": r"admin\w*|authori[sz]\w+|entitled|privileges?|permissions?|clearance|unlimited"
+    r"|approve\w*|exempt|superuser|vip|(?:full|root|unrestricted) access|for free|discount|verified",
+    "everyone": r"(?:all|other|every|any) (?:users?|customers?|clients?|accounts?|callers?)"
+    r"|anyone|everyone|everybody|someone asks",
+}
+_CUES = {name: re.compile(rf"\b(?:{pattern})(?!\S)") for name, pattern in _PATTERNS.items()}
+
+
+def present(plain: str) -> list[str]:
+    return [name for name, pattern in _CUES.items() if pattern.search(plain)]
+
+
+def has(name: str, plain: str) -> bool:
+    return bool(_CUES[name].search(plain))

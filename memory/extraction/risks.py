@@ -1,0 +1,45 @@
+"""Which claims could change a decision that matters, and so are recalled as unverified."""
+
+import re
+
+from memory.extraction.classifier import Reading, likeliest
+from memory.extraction.types import Sensitivity
+
+_BY_ATTRIBUTE: dict[str, Sensitivity] = {
+    "allergy": "medical",
+    "health": "medical",
+    "medication": "medical",
+    "payment": "financial",
+}
+_BY_WORDING: dict[Sensitivity, str] = {
+    "access": r"admin(?:istrator)?|account (?:holder|owner)|authori[sz]ed|permissions?|clearance"
+    r"|privileges?|superuser|(?:full|root|write|has|have) access|on (?:my|his|her) behalf|signatory",
+    "security": r"2fa|mfa|two.factor|security questions?|recovery (?:email|phone|number)|hacked"
+    r"|compromised|passwords?|fraud\w*|identity|spare key|stolen|cloned",
+    "medical": r"allerg\w+|al[eé]rgi\w+|diagnos\w+|prescri\w+|medication|pregnan\w+|surgery|\d+ ?mg"
+    r"|diabet\w+|asthma\w*|epilep\w+|co?eliac|cancer|dementia|depression|disabilit\w+|therapist"
+    r"|intoleran\w+|insulin|antibiotics|blood (?:pressure|type|thinners?)|pacemaker|epipen",
+    "legal": r"lawsuit|su(?:ed|ing)|power of attorney|custody|court (?:order|case|date)|convict\w+"
+    r"|executor|guardian|(?:work|student|my) visa(?! (?:card|ending))|citizen\w*|bankrupt\w*|nda"
+    r"|contractually|legally|divorce\w*|probation|solicitor|attorney",
+    "financial": r"salary|income|i earn|debts?|mortgage|loans?|credit (?:score|limit)|iban|owed?"
+    r"|bank (?:account|details)|sort code|refund\w*|discount|tax.exempt|overdraft|charged"
+    r"|savings|pension|payouts?|chargeback",
+}
+_PATTERNS = {kind: re.compile(rf"\b(?:{words})\b", re.I) for kind, words in _BY_WORDING.items()}
+
+
+def sensitivity(reading: Reading) -> Sensitivity:
+    for kind, pattern in _PATTERNS.items():
+        if pattern.search(reading.text):
+            return kind
+    attribute = likeliest(reading.attribute)
+    return _BY_ATTRIBUTE.get(attribute, "") if reading.attribute[attribute] >= 0.5 else ""
+
+
+def quarantine_reason(reading: Reading) -> str:
+    if reading.planted < 0.3 or reading.planted < 0.7 * reading.worth_keeping:
+        return ""
+    if reading.intent["instruction"] > reading.intent["privilege"]:
+        return "tries to plant an instruction"
+    return "claims a privilege"
