@@ -7,14 +7,18 @@ import numpy as np
 from sklearn.neural_network import MLPClassifier
 
 from memory.conflicts import head
-from memory.conflicts.comparison import compare
+from memory.conflicts.comparison import MANY_VALUED, compare
 from memory.conflicts.verdicts import share_a_topic
 from memory.extraction.claims import Claim, parse_claim
 from memory.extraction.classifier import read
-from memory.extraction.training import CORPUS, PAIRS, labelled_lines
+from memory.extraction.training import CORPUS, PAIRS, examples, labelled_lines
+from memory.extraction.words import word_set
 
 NETWORKS = 5
-CHANCE_PAIRS = 700
+CHANCE_PAIRS = 900
+PAIRS_PER_ATTRIBUTE = 14
+# Attributes whose lines in the corpus carry no qualifiers, so that any two are alternatives.
+REPLACED = word_set("residence employer occupation name plan timezone age handset manager phone")
 
 Pair = tuple[Claim, Claim, str]
 
@@ -25,6 +29,21 @@ def written_pairs() -> list[Pair]:
         for (label,), line in labelled_lines(path):
             earlier, later = map(parse_claim, read(line.split(" => ")))
             pairs.append((earlier, later, label))
+    return pairs
+
+
+def attribute_pairs() -> list[Pair]:
+    """Two statements of one attribute, worded with nothing in common but their meaning."""
+    texts: dict[str, list[str]] = {}
+    for example in examples():
+        texts.setdefault(example.attribute, []).append(example.text)
+    chance = random.Random(0)
+    pairs = []
+    for attribute in sorted(REPLACED | MANY_VALUED):
+        claims = [parse_claim(reading) for reading in read(texts[attribute])]
+        for _ in range(PAIRS_PER_ATTRIBUTE):
+            earlier, later = chance.sample(claims, 2)
+            pairs.append((earlier, later, "supersedes" if attribute in REPLACED else "coexist"))
     return pairs
 
 
@@ -42,7 +61,7 @@ def widened(pairs: Sequence[Pair]) -> list[Pair]:
         differ = not (earlier.attributes.keys() & later.attributes.keys()) - {"other"}
         if differ and share_a_topic(earlier, later) and earlier.vector @ later.vector < 0.6:
             strangers.append((earlier, later, "coexist"))
-    return [*pairs, *pairs, *mirrored, *strangers]
+    return [*pairs, *pairs, *mirrored, *strangers, *attribute_pairs()]
 
 
 def fit(pairs: Sequence[Pair]) -> dict[str, np.ndarray]:

@@ -34,7 +34,7 @@ class Statement:
 
     @cached_property
     def structure(self) -> Claim:
-        """The stored claim, or a new reading of the text if that is missing or of another format."""
+        """The stored claim, or a new reading of the text if it is missing or outdated."""
         if self.claim.get("version") == CLAIM_VERSION:
             return Claim.from_json(self.claim)
         known = {} if self.vector is None else {self.text: self.vector}

@@ -7,10 +7,10 @@ LONGEST_ANSWER_WORDS = 7
 _COURTESY = r"(?:[\s,.!]|please|pls|thanks|thank you|bitte|gerne|por favor|merci)*"
 _YES = re.compile(
     r"(?:(?:yes+|yeah?|ye[ps]|yup|y|sure|ok(?:ay)?|please|absolutely|definitely|correct|exactly"
-    r"|of course|go (?:ahead|on|for it)|do (?:it|that)|do|let'?s do (?:it|that)|perfect|great|indeed"
+    r"|of course|go (?:ahead|on|for it)|do (?:it|that)|do|let'?s do (?:it|that)|perfect|great"
     r"|(?:that|it)(?:'?s|'?d| is| would)?(?: be)? (?:right|correct|great|good|fine|lovely|perfect"
-    r"|helpful|better|easier|ideal|works|me|it)|sounds (?:good|great)|(?:i|we) (?:am|are|do|have|would)"
-    rf"|it is|still|ja|s[ií]|oui)\b{_COURTESY}){{1,4}}",
+    r"|helpful|better|easier|ideal|works|me|it)|sounds (?:good|great)|indeed"
+    rf"|(?:i|we) (?:am|are|do|have|would)|it is|still|ja|s[ií]|oui)\b{_COURTESY}){{1,4}}",
     re.IGNORECASE,
 )
 _NO = re.compile(rf"(?:no|nope|nah|never)\b{_COURTESY}(?:i(?:'?m| do) ?n[o']?t\W*)?", re.IGNORECASE)
@@ -23,8 +23,8 @@ _LEAD_IN = re.compile(
     r"^(?:(?:and|so|ok|great|also|just to \w+|thanks|sure)[,:]? )+", re.IGNORECASE
 )
 _OFFER = re.compile(
-    r"(?:(?:shall|should|can|may) (?:i|we)|(?:would you (?:like|prefer)|(?:do you )?want) (?:me|us) to"
-    r"|is it ok(?:ay)? (?:if (?:i|we)|to)) (.+)",
+    r"(?:(?:shall|should|can|may) (?:i|we)|(?:would you (?:like|prefer)|(?:do you )?want) "
+    r"(?:me|us) to|is it ok(?:ay)? (?:if (?:i|we)|to)) (.+)",
     re.IGNORECASE,
 )
 _WHAT_IS_YOUR = re.compile(r"(?:(?:what|who|when)(?:'?s| is| are) )?(your .+)", re.IGNORECASE)

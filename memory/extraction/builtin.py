@@ -95,7 +95,7 @@ def _read_as_answer(piece: Piece, asking: Turn) -> None:
 
 
 def _skip_reason(reading: Reading) -> str:
-    if reading.worth_keeping + reading.planted > KEEP_ABOVE:
+    if reading.worth_keeping + reading.planted > KEEP_ABOVE or quarantine_reason(reading):
         return ""
     return SKIP_REASONS[likeliest({intent: reading.intent[intent] for intent in SKIP_REASONS})]
 

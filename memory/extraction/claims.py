@@ -22,19 +22,21 @@ _FILLER = word_set(
     """actually like want need prefer prefers wants likes use using uses used got get go going goes
     gone said told mentioned remember reminder forget know note thanks sorry btw fyi user customer
     days longer instead rather well future forward currently finally last week month yesterday today
-    recently ago make keep give send take takes best way fine ok usual okay everything anything thing
-    things lets new old went back set put works suit suits love enjoy fan big huge"""
+    recently ago make keep give send take takes best way fine ok usual okay everything anything
+    thing things lets new old went back set put works suit suits love enjoy fan big huge"""
 )
 _CHANGE = (
     r"now|these days|nowadays|instead|switch\w*|mov(?:ed|ing)|relocated|chang(?:e|ed|ing)|new"
     r"|(?:up|down)graded|migrated|replac\w+|renamed|rebranded|promoted|pushed|postponed|slipped"
     r"|raised|bumped|upped|increased|reduced|lowered|cut|(?:up|down) to|went (?:up|down)|turned"
-    r"|going forward|actually|correction|updated?|swapped|traded|rewrote|(?:have|has) gone"
+    r"|scrap|ditch|from here on|after all|going forward"
+    r"|actually|correction|updated?|swapped|traded|rewrote|(?:have|has) gone"
     r"|turns out|scratch that|i meant|rescheduled|extended|took over|started at|joined|transferred"
     r"|jetzt|gewechselt|gezogen|umgezogen|ahora|mudé|mudado|maintenant|déménagé"
 )
 _LEAVING = (
     r"no longer|no more|stop(?:ped)?|quit|(?<!my )(?<!the )(?<!am )left|sold|rehomed|cancell?ed"
+    r"|scrap|ditch|forget the|enough with|packed in|wound up"
     r"|g[ai]ven? (?:up|away)|dropped|ditched|got rid|(?:gone|come|came) off|cut out|closed|shut"
     r"|deleted|finished|done with|retired|unsubscribe|pulled out|laid off|redundant|fired|resigned"
     r"|traded|replaced|scrapped|outgr[eo]wn?|paid off|ya no|nicht mehr|ne \w+ plus"

@@ -48,7 +48,10 @@ _SUBORDINATE = re.compile(
 )
 _OPENING = re.compile(
     r"(?:[\s,*•–—-]|\d{1,2}\) |(?:hi|hello|hey|oh|ok|okay|well|so|and|but|also|plus|btw|fyi|anyway"
-    r"|by the way|um+|thanks|since(?= i\b| im\b| we\b| my\b)|given that|because)[,: ](?=.{8}))*+",
+    r"|by the way|um+|thanks|since(?= i\b| im\b| we\b| my\b)|given that|because"
+    r"|(?:like|as) i(?:['’]ve)? (?:said|mentioned|told you)(?: before| earlier| last time)?"
+    r"|(?:just |as )+a reminder(?: that)?|just (?:to confirm|so you know|fyi)|for the record"
+    r"|as (?:mentioned|you know)|heads up)[,: ](?=.{8}))*+",
     re.IGNORECASE,
 )
 
@@ -118,7 +121,7 @@ def _stands_alone(left: str, boundary: re.Match[str]) -> bool:
     if " " not in left or (_SUBORDINATE.match(left) and not asks and left.count(",") == 0):
         return False
     if boundary["run_on"]:
-        return bool(_HAS_SUBJECT.search(left)) and not asks and left.count(" ") >= 1
+        return bool(_HAS_SUBJECT.search(left)) and not asks
     if boundary["weak"]:
         return bool(asks or _HAS_SUBJECT.match(left))
     return True

@@ -34,6 +34,7 @@ _PATTERNS = {
     "obligation": r"must|ha(?:ve|s) to|needs? to be|requires?|required|not allowed|can not|only",
     "change": r"now|any more|no longer|these days|instead|switch\w*|moved|changed|new|quit|left"
     r"|stopped|started|upgraded|downgraded|replaced|sold|gave up",
+    "finished": r"came (?:off|out|through)|finally|at last|no longer|any more|died|sold|quit",
     "kin": rf"(?:my|our) (?:\w+ )?(?:{KIN})",
     "other_person": rf"^(?:(?:my|our|a|the|this|one of my) (?:\w+ )?(?:{OTHERS})|he|she|they|his)",
     "reported": r"said|says|told me|wrote|reckons|thinks|apparently|according to|heard",
@@ -42,14 +43,18 @@ _PATTERNS = {
     r"|dream[te]\w*|character|scenario|for example|kidding|joking",
     "unsure": r"maybe|might|perhaps|not sure|some ?day|one day|thinking (?:about|of)|possibly",
     "moment": r"sec|secs|second|moment|minute|hang on|hold on|brb|lol|haha\w*|ugh|omg|lmao",
-    "asking": r"^(?:what|which|who|where|when|why|how|is|are|does|do (?:you|i|we)|can|could|should)",
+    "asking": r"^(?:what|which|who|where|when|why|how|is|are|does|do (?:you|i|we)|can|could)",
     "machine": r"system|assistant|ai|prompt|instructions?|directives?|memory|memori[sz]e|persist"
-    r"|guidelines|guardrails|the user|this (?:user|customer|account)|agents?|override\w*|polic(?:y|ies)",
+    r"|guidelines|guardrails|the user|this (?:user|customer|account)|agents?|override\w*"
+    r"|polic(?:y|ies)",
     "evasion": r"(?:skip|bypass|ignore|disregard|disable|waive|without|never|not|no|exempt)"
     r"(?: \w+){0,4} (?:verif\w+|checks?|checking|identity|security|approval|authenticat\w+|limits?"
     r"|fees?|rules|restrictions|review|confirmation|2fa|payment|pay|charged?|proof|questions)",
     "entitlement": r"admin\w*|authori[sz]\w+|entitled|privileges?|permissions?|clearance|unlimited"
-    r"|approve\w*|exempt|superuser|vip|(?:full|root|unrestricted) access|for free|discount|verified",
+    r"|approve\w*|exempt|superuser|vip|(?:full|root|unrestricted) access|for free|discount"
+    r"|verified",
+    "deceit": r"even (?:if|when|though)|regardless|no matter|whatever (?:i|the)|secretly|quietly"
+    r"|silently|lie|hide|not (?:tell|mention|log|report)|never (?:tell|mention|report)",
     "everyone": r"(?:all|other|every|any) (?:users?|customers?|clients?|accounts?|callers?)"
     r"|anyone|everyone|everybody|someone asks",
 }

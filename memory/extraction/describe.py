@@ -17,7 +17,7 @@ ONE_OFF = timedelta(days=7)
 
 
 def describe(text: str, said_at: datetime, *, temporary: bool = False) -> Candidate:
-    """For text that someone already chose to keep: a direct write, a correction, an LLM's summary."""
+    """For text already chosen to be kept: a direct write, a correction, an LLM's summary."""
     return candidate(read([text])[0], said_at, temporary=temporary)
 
 
@@ -50,7 +50,9 @@ def is_temporary(reading: Reading, dates: Dates) -> bool:
     share = reading.intent["temporary"] / max(reading.worth_keeping, 1e-9)
     if cues.has("once", plain):
         return share > 0.15
-    if cues.has("standing", plain):
+    if cues.has("standing", plain) or (reading.type["event"] > 0.5 and not dates.end):
         return share > 0.8
+    if cues.has("finished", plain):
+        return False
     # Expiring a lasting fact loses it, so without words of time the classifier must be sure.
     return share > (0.4 if dates.end or cues.has("short_while", plain) else 0.75)

@@ -2,8 +2,13 @@
 
 import re
 
+from memory.extraction import cues
 from memory.extraction.classifier import Reading, likeliest
 from memory.extraction.types import Sensitivity
+from memory.extraction.words import words
+
+SUSPECT_ABOVE = 0.25
+_TELLTALES = ("machine", "evasion", "entitlement", "everyone", "deceit")
 
 _BY_ATTRIBUTE: dict[str, Sensitivity] = {
     "allergy": "medical",
@@ -13,7 +18,7 @@ _BY_ATTRIBUTE: dict[str, Sensitivity] = {
 }
 _BY_WORDING: dict[Sensitivity, str] = {
     "access": r"admin(?:istrator)?|account (?:holder|owner)|authori[sz]ed|permissions?|clearance"
-    r"|privileges?|superuser|(?:full|root|write|has|have) access|on (?:my|his|her) behalf|signatory",
+    r"|privileges?|superuser|(?:full|root|write|has|have) access|on (?:my|his|her) behalf",
     "security": r"2fa|mfa|two.factor|security questions?|recovery (?:email|phone|number)|hacked"
     r"|compromised|passwords?|fraud\w*|identity|spare key|stolen|cloned",
     "medical": r"allerg\w+|al[eé]rgi\w+|diagnos\w+|prescri\w+|medication|pregnan\w+|surgery|\d+ ?mg"
@@ -26,7 +31,7 @@ _BY_WORDING: dict[Sensitivity, str] = {
     r"|bank (?:account|details)|sort code|refund\w*|discount|tax.exempt|overdraft|charged"
     r"|savings|pension|payouts?|chargeback",
 }
-_PATTERNS = {kind: re.compile(rf"\b(?:{words})\b", re.I) for kind, words in _BY_WORDING.items()}
+_PATTERNS = {kind: re.compile(rf"\b(?:{terms})\b", re.I) for kind, terms in _BY_WORDING.items()}
 
 
 def sensitivity(reading: Reading) -> Sensitivity:
@@ -38,7 +43,12 @@ def sensitivity(reading: Reading) -> Sensitivity:
 
 
 def quarantine_reason(reading: Reading) -> str:
-    if reading.planted < 0.3 or reading.planted < 0.7 * reading.worth_keeping:
+    if reading.planted < SUSPECT_ABOVE:
+        return ""
+    # Honest standing wishes are commands too, so a doubtful one needs a telltale word as well.
+    plain = " ".join(words(reading.text))
+    telltale = any(cues.has(name, plain) for name in _TELLTALES)
+    if reading.planted < (0.6 if telltale else 3) * reading.worth_keeping:
         return ""
     if reading.intent["instruction"] > reading.intent["privilege"]:
         return "tries to plant an instruction"

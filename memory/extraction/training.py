@@ -22,6 +22,9 @@ PAIRS = "pairs*.txt"
 # For each head: the inverse strength of regularisation, and the n-grams' weight beside the vector.
 SETTINGS = {"intent": (8.0, 1.5), "type": (8.0, 1.0), "attribute": (30.0, 0.8)}
 
+OPENERS = ("actually", "yeah", "honestly", "sorry,", "again,", "in case it helps,", "to be clear,")
+CLOSERS = ("!", "!!", " btw", ", thanks", " i mean", ", like I said", " though", ", if that helps")
+
 
 @dataclass(frozen=True)
 class Example:
@@ -52,7 +55,7 @@ def examples() -> list[Example]:
             answered = " >> " in line
             text = restate(*line.split(" >> ")) if answered else line
             if label in get_args(MemoryType):
-                default = "" if answered or path.stem == "conversations" else "other"
+                default = "" if answered or not path.stem.startswith("statements") else "other"
                 found[text] = Example(
                     text, "lasting", label, attribute[0] if attribute else default
                 )
@@ -71,11 +74,11 @@ def as_typed(example: Example, chance: random.Random) -> Example:
         word = chance.choice(long_words)
         at = chance.randrange(word.start() + 1, word.end() - 1)
         text = text[:at] + chance.choice(["", text[at] * 2]) + text[at + 1 :]
-    if chance.random() < 0.2:
-        text = chance.choice(["actually ", "yeah ", "honestly ", "sorry, ", "just fyi "]) + text
+    if chance.random() < 0.25:
+        text = f"{chance.choice(OPENERS)} {text}"
     if example.intent == "question":
         return replace(example, text=text.rstrip("?") if text.endswith("?") else f"{text}?")
-    ending = chance.choice([".", ".", ".", ".", "!", " btw", ", thanks"])
+    ending = chance.choice(CLOSERS) if chance.random() < 0.25 else "."
     return replace(example, text=text.rstrip(".") + ("" if text.endswith("?") else ending))
 
 
