@@ -14,9 +14,12 @@ UNAIDED = {
     "collectstatic",
     "help",
     "restore",
+    "scheduler",
     "spectacular",
     "up",
     "version",
+    "web",
+    "worker",
     "--version",
 }
 # These work on a database that is not migrated yet.

@@ -53,7 +53,7 @@ def finish_schema(owner: psycopg.Connection) -> None:
         "GRANT SELECT, INSERT, UPDATE, DELETE ON ALL TABLES IN SCHEMA public TO {}",
         "GRANT USAGE ON ALL SEQUENCES IN SCHEMA public TO {}",
     ]
-    if settings.CELERY_BROKER_URL == "pgmq://":
+    if settings.KITHBASE_QUEUE_IN_DATABASE:
         _install_queue(owner)
         # The transport creates a table for each queue when it first uses it.
         grants += [

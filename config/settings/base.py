@@ -17,6 +17,13 @@ KITHBASE_ENCRYPTION_KEY = env.str("KITHBASE_ENCRYPTION_KEY", "") or generated_se
 DEBUG = False
 ALLOWED_HOSTS = env.list("KITHBASE_ALLOWED_HOSTS", default=["localhost", "127.0.0.1", "[::1]"])
 
+if env.bool("KITHBASE_BEHIND_TLS", False):
+    # The proxy must set this header itself on every request.
+    SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+    SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
+    SECURE_HSTS_SECONDS = 365 * 24 * 3600
+    SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
+
 INSTALLED_APPS = [
     "unfold",
     "django.contrib.admin",
@@ -43,6 +50,7 @@ INSTALLED_APPS = [
 ]
 
 MIDDLEWARE = [
+    "operations.monitoring.middleware.observe",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",

@@ -51,12 +51,14 @@ DATABASES = {
     # Owns the tables: for migrations, index builds and backups only.
     "admin": _database(KITHBASE_ADMIN_DATABASE_URL),
 }
+KITHBASE_CONNINFO = _conninfo(DATABASES["default"])
 KITHBASE_ADMIN_CONNINFO = _conninfo(DATABASES["admin"])
 
-CELERY_BROKER_URL = env.str("CELERY_BROKER_URL", "") or "pgmq://"
-if CELERY_BROKER_URL == "pgmq://":
+KITHBASE_QUEUE_IN_DATABASE = not env.str("CELERY_BROKER_URL", "")
+CELERY_BROKER_URL = env.str("CELERY_BROKER_URL", "") or "pgmq://localhost"
+if KITHBASE_QUEUE_IN_DATABASE:
     CELERY_BROKER_TRANSPORT_OPTIONS = {
-        "conn_string": _conninfo(DATABASES["default"]),
+        "conn_string": KITHBASE_CONNINFO,
         "init_extension": False,
         "use_notify": True,
         "wait_time_seconds": 0,

@@ -1,5 +1,10 @@
 from config.settings.base import env
 
+KITHBASE_WEB_PROCESSES = env.int("KITHBASE_WEB_PROCESSES", 1)
+KITHBASE_WEB_THREADS = env.int("KITHBASE_WEB_THREADS", 16)
+# If empty, /metrics does not exist.
+KITHBASE_METRICS_TOKEN = env.str("KITHBASE_METRICS_TOKEN", "")
+
 # builtin, sentence-transformers:NAME or openai:NAME. Used for a new database; `reindex` changes it.
 KITHBASE_EMBEDDER = env.str("KITHBASE_EMBEDDER", "builtin")
 KITHBASE_EMBEDDER_URL = env.str("KITHBASE_EMBEDDER_URL", "")

@@ -5,10 +5,11 @@ from rest_framework.request import Request
 from rest_framework.serializers import Serializer
 from rest_framework.views import APIView
 
+from core import limits
 from core.actors import Actor
 from core.api import idempotency
 from core.api.parsers import check_storable
-from core.errors import Invalid
+from core.errors import Invalid, TooLarge
 
 
 class ApiView(APIView):
@@ -29,6 +30,8 @@ class ApiView(APIView):
 
     def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
         super().initial(request, *args, **kwargs)
+        if int(request.META.get("CONTENT_LENGTH") or 0) > limits.BODY_BYTES:
+            raise TooLarge(f"A file or a JSON body holds at most {limits.FILE_BYTES:,} bytes.")
         check_storable(kwargs)
         method = str(request.method).lower()
         if method in ("get", "head", "options"):

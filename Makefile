@@ -1,0 +1,41 @@
+PYTHON ?= python3
+PORT ?= 8000
+BIN := .venv/bin
+
+.PHONY: run install test lint bench lock
+
+run: install
+	@exec $(BIN)/kithbase up --demo --port $(PORT)
+
+install: .venv/.installed
+
+test: .venv/.installed-dev
+	$(BIN)/python -m pytest -q
+
+lint: .venv/.installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy .
+	$(BIN)/lint-imports
+	$(BIN)/kithbase makemigrations --check --dry-run
+
+bench: .venv/.installed-dev
+	$(BIN)/python -m benchmarks.speed $(ARGS)
+
+# Needs uv. The locks hold for every platform and Python version that pyproject.toml allows.
+lock:
+	uv pip compile -q pyproject.toml --universal --no-header --no-annotate -o requirements.txt
+	uv pip compile -q pyproject.toml --universal --no-header --no-annotate --extra dev \
+		-c requirements.txt -o requirements-dev.txt
+
+.venv/.installed: requirements.txt pyproject.toml
+	@$(PYTHON) -c 'import sys; sys.exit(0 if sys.version_info >= (3, 11) else \
+		"Kithbase needs Python 3.11 or later. Name one with: make PYTHON=python3.11")'
+	@echo "Installing Kithbase into .venv; the first time takes a minute or two."
+	@$(PYTHON) -m venv .venv
+	@$(BIN)/python -m pip install --quiet --no-deps --requirement requirements.txt --editable .
+	@touch $@
+
+.venv/.installed-dev: .venv/.installed requirements-dev.txt
+	$(BIN)/python -m pip install --quiet --no-deps --requirement requirements-dev.txt
+	@touch $@

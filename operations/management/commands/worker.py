@@ -1,0 +1,40 @@
+import os
+import warnings
+from typing import Any
+
+from celery.exceptions import SecurityWarning
+from django.core.management import CommandParser
+
+from core.jobs.celery import app
+from core.management.base import KithbaseCommand
+from core.models import Job
+from operations.startup import prepare_process
+
+
+class Command(KithbaseCommand):
+    help = "Run the jobs of one queue. A deployment needs a worker on each."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("--queue", choices=Job.Queue.values, default=Job.Queue.LIVE.value)
+        parser.add_argument("--threads", type=int, default=2, help="Jobs that run at once")
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        if options["queue"] == Job.Queue.BULK:
+            os.nice(15)
+        prepare_process()
+        # Celery's warning about root concerns pickled messages, which this worker refuses.
+        warnings.simplefilter("ignore", SecurityWarning)
+        # Threads share one copy of the model, which runs outside the interpreter's lock.
+        app.worker_main(
+            [
+                "--quiet",
+                "worker",
+                "--pool=threads",
+                f"--concurrency={options['threads']}",
+                f"--queues={options['queue']}",
+                f"--hostname={options['queue']}-{os.getpid()}@%h",
+                "--without-gossip",
+                "--without-mingle",
+                "--without-heartbeat",
+            ]
+        )
