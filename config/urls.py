@@ -1,4 +1,3 @@
-from django.contrib import admin
 from django.urls import include, path
 from django.views.generic import RedirectView
 from drf_spectacular.views import SpectacularJSONAPIView, SpectacularSwaggerView
@@ -17,9 +16,10 @@ urlpatterns = [
     path("api/v1/", include(api)),
     path("api/schema", SpectacularJSONAPIView.as_view(), name="schema"),
     path("api/docs", SpectacularSwaggerView.as_view(url_name="schema"), name="api-docs"),
-    path("admin/", admin.site.urls),
+    path("admin/", include("console.urls")),
 ]
 
 handler400 = "core.api.problems.bad_request"
-handler404 = "core.api.problems.not_found"
+handler403 = "console.error_pages.forbidden"
+handler404 = "console.error_pages.not_found"
 handler500 = "core.api.problems.server_error"

@@ -1,0 +1,29 @@
+from django.contrib import admin
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+
+from core.api import problems
+
+_TITLES = {403: "Not allowed", 404: "Nothing here", 410: "This is gone"}
+
+
+def refusal(request: HttpRequest, status: int, detail: str) -> HttpResponse:
+    context = {"title": _TITLES.get(status, "That did not work"), "detail": detail}
+    if not hasattr(request, "actor"):
+        return render(request, "console/plain_error.html", context, status=status)
+    context = admin.site.each_context(request) | context
+    return render(request, "console/refusal.html", context, status=status)
+
+
+def forbidden(request: HttpRequest, exception: Exception) -> HttpResponse:
+    return refusal(request, 403, "Ask a tenant admin if you need this page.")
+
+
+def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
+    if request.path.startswith("/api/"):
+        return problems.not_found(request, exception)
+    return refusal(request, 404, "The address is wrong, or what it named has been removed.")
+
+
+def form_expired(request: HttpRequest, reason: str = "") -> HttpResponse:
+    return refusal(request, 403, "The form has expired. Go back, reload the page and try again.")

@@ -1,0 +1,66 @@
+"""Gives each staff request an actor, and one scope around its view and its template."""
+
+from collections.abc import Callable
+from typing import cast
+
+from django.contrib import messages
+from django.db import transaction
+from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
+from django.urls import reverse
+from django.utils.http import url_has_allowed_host_and_scheme
+
+from console.error_pages import refusal
+from core.actors import Actor
+from core.errors import Forbidden, KithbaseError
+from core.isolation import all_subjects_scope
+from core.models import User
+from core.staff import actor_for_staff
+
+PREFIX = "/admin/"
+
+
+class StaffRequest(HttpRequest):
+    actor: Actor
+    user: User
+
+
+def actor_of(request: HttpRequest) -> Actor:
+    return cast(StaffRequest, request).actor
+
+
+def previous_page(request: HttpRequest) -> str:
+    referrer = request.headers.get("Referer", "")
+    ours = url_has_allowed_host_and_scheme(referrer, allowed_hosts=request.get_host())
+    return referrer if ours else reverse("admin:index")
+
+
+class ConsoleMiddleware:
+    """A streamed body is read after the scope has ended, so it must open its own."""
+
+    def __init__(self, get_response: Callable[[HttpRequest], HttpResponse]) -> None:
+        self.get_response = get_response
+
+    def __call__(self, request: StaffRequest) -> HttpResponse:
+        # Signing in stays outside, or a rollback would forget the failed attempt.
+        if not request.path_info.startswith(PREFIX) or request.path == reverse("admin:login"):
+            return self.get_response(request)
+        if not (request.user.is_staff and request.user.tenant_id):
+            return self.get_response(request)
+        request.actor = actor_for_staff(request.user)
+        with all_subjects_scope(request.actor.tenant_id):
+            response = self.get_response(request)
+            if response.status_code >= 400 or isinstance(response, _BackWithNotice):
+                transaction.set_rollback(True)
+        return response
+
+    def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
+        if not (isinstance(error, KithbaseError) and hasattr(request, "actor")):
+            return None
+        if request.method != "POST" or isinstance(error, Forbidden):
+            return refusal(request, error.status, error.detail)
+        messages.error(request, error.detail)
+        return _BackWithNotice(previous_page(request))
+
+
+class _BackWithNotice(HttpResponseRedirect):
+    """The answer to a change that a service refused."""

@@ -1,0 +1,6 @@
+from django.urls import URLPattern
+
+from console.navigation import Section
+
+urlpatterns: list[URLPattern] = []
+section = Section("Support", entries=[])
