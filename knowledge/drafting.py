@@ -1,0 +1,157 @@
+"""Saving a new version. It is stored at once, and read and indexed by a job."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from uuid import UUID
+
+from django.core.files.base import ContentFile
+from django.core.files.storage import default_storage
+from django.utils import timezone
+
+from core.actors import Actor
+from core.database import lock_until_commit
+from core.errors import Conflict, Forbidden, Invalid
+from core.isolation import tenant_scope
+from core.models import Job
+from core.tenants import storage_path
+from knowledge import access, lifecycle, publishing
+from knowledge.access import BULKY, Level
+from knowledge.collections import collection_named
+from knowledge.documents import move
+from knowledge.models import DEFAULT_COLLECTION, Document, Version
+from knowledge.models.documents import EXTERNAL_ID_CHARACTERS, NOTE_CHARACTERS
+from knowledge.sources import Source, check_length
+
+# Indexing more than this takes long enough to hold up the jobs that people are waiting for.
+_BULK_SIZE = 200_000
+
+
+@dataclass(frozen=True)
+class Saved:
+    document: Document
+    version: Version
+    unchanged: bool
+    job_id: UUID | None
+
+
+def save_document(
+    *,
+    actor: Actor,
+    external_id: str,
+    source: Source,
+    collection: str | None = None,
+    note: str = "",
+    publish: bool = True,
+    publish_at: datetime | None = None,
+    expires_at: datetime | None = None,
+    base_version: int | None = None,
+    folder: str = "",
+) -> Saved:
+    """Create the document, or add a version if anything changed.
+
+    `base_version` is the latest version that the editor has seen, or 0 for a new document. With
+    no `collection`, a known document stays where it is.
+    """
+    level = Level.PUBLISH if publish else Level.CHANGE
+    actor.require(access.CAPABILITIES[level])
+    source.check()
+    if not external_id:
+        raise Invalid("This field is required.", field="external_id")
+    check_length(external_id, EXTERNAL_ID_CHARACTERS, "external_id")
+    check_length(note, NOTE_CHARACTERS, "note")
+    if publish_at and not publish:
+        raise Invalid("A draft has no time of publication.", field="publish_at")
+    lifecycle.check_times(publish_at, expires_at)
+
+    with tenant_scope(actor.tenant_id):
+        document = _document(actor, level, external_id, collection, folder)
+        if base_version not in (None, document.latest_number):
+            raise Conflict(
+                f"Someone else has saved version {document.latest_number}. "
+                "Look at it, then save again.",
+                field="base_version",
+            )
+        if same := _same_version(document, source.digest):
+            return _keep(actor, document, same, publish, publish_at, expires_at)
+
+        version = Version(
+            title=source.title,
+            format=source.chosen_format,
+            language=source.language,
+            metadata=source.metadata,
+            content=source.content if isinstance(source.content, str) else "",
+            filename=source.filename,
+            digest=source.digest,
+            note=note,
+            expires_at=expires_at,
+        )
+        path = storage_path(actor.tenant_id, "documents", document.id, version.id)
+        if isinstance(source.content, bytes):
+            version.file = path
+        bulk = bool(folder) or len(source.content) > _BULK_SIZE
+        publishing.add_version(actor, document, version, publish, publish_at, bulk=bulk)
+        if isinstance(source.content, bytes):
+            # Last, so that a refusal leaves no file behind.
+            default_storage.save(path, ContentFile(source.content))
+    return Saved(document, version, unchanged=False, job_id=version.job_id)
+
+
+def _document(
+    actor: Actor, level: Level, external_id: str, collection: str | None, folder: str
+) -> Document:
+    lock_until_commit(f"document {external_id} of {actor.tenant_id}")
+    known = Document.objects.filter(tenant_id=actor.tenant_id, external_id=external_id)
+    document = known.select_for_update(no_key=True).first()
+    if not document:
+        home = collection_named(actor, collection or DEFAULT_COLLECTION)
+        access.require_in(actor, level, home)
+        return Document(
+            tenant_id=actor.tenant_id, collection=home, external_id=external_id, source=folder
+        )
+    if not access.may(actor, level, document):
+        raise Forbidden(f"You have no grant to {level} this document.", field="external_id")
+    if collection and collection != document.collection.name:
+        if level != Level.PUBLISH and document.live_version_id:
+            raise Conflict("A draft cannot move a live document.", field="collection")
+        move(actor, document, collection)
+    return document
+
+
+def _same_version(document: Document, digest: str) -> Version | None:
+    """The latest version if it says the same, or else the live one if nothing will replace it."""
+    if not document.latest_number:
+        return None
+    versions = document.versions.defer(*BULKY)
+    for version in versions.filter(digest=digest).order_by("-number"):
+        if version.status == Version.Status.RETIRED or version.has_expired:
+            continue
+        if version.number == document.latest_number:
+            return version
+        if version.id == document.live_version_id:
+            return None if versions.filter(status=Version.Status.SCHEDULED).exists() else version
+    return None
+
+
+def _keep(
+    actor: Actor,
+    document: Document,
+    version: Version,
+    publish: bool,
+    publish_at: datetime | None,
+    expires_at: datetime | None,
+) -> Saved:
+    """The content is known, but the request may still publish it, move its times, or retry it."""
+    if version.indexing == Version.Indexing.FAILED:
+        publishing.retry_indexing(actor=actor, document_id=document.id, number=version.number)
+    if expires_at and expires_at != version.expires_at:
+        publishing.set_expiry(
+            actor=actor, document_id=document.id, number=version.number, expires_at=expires_at
+        )
+    is_on_its_way = version.publish_at and version.publish_at <= timezone.now() and not publish_at
+    if publish and version.status != Version.Status.LIVE and not is_on_its_way:
+        publishing.publish(
+            actor=actor, document_id=document.id, number=version.number, publish_at=publish_at
+        )
+    version = document.versions.defer(*BULKY).get(id=version.id)
+    job_id = Job.objects.filter(id=version.job_id).values_list("id", flat=True).first()
+    return Saved(document, version, unchanged=True, job_id=job_id)

@@ -1,0 +1,155 @@
+"""Giving and taking away access. Whoever may publish something may share it."""
+
+from dataclasses import dataclass
+from typing import Any, Literal
+from uuid import UUID
+
+from django.contrib.auth.models import Group, Permission
+from django.db.models import Q
+from django.utils import timezone
+
+from core import audit
+from core.actors import STAFF_ROLES, Actor
+from core.database import lock_until_commit
+from core.errors import Invalid, NotFound
+from core.isolation import tenant_scope
+from core.keys import actor_for_key
+from core.models import User
+from core.staff import actor_for_staff, ensure_reader_group
+from knowledge import access
+from knowledge.access import Level
+from knowledge.models import Collection, Document
+
+Target = Collection | Document
+GRANTEE_TYPES = ("user", "key", "group", "role")
+
+
+@dataclass(frozen=True)
+class Grantee:
+    """A user name, a key's id, a reader group's name, or a staff role such as `Editor`."""
+
+    type: Literal["user", "key", "group", "role"]
+    name: str
+
+
+@dataclass(frozen=True)
+class Grant:
+    grantee: Grantee
+    level: Level
+    inherited: bool = False  # From the document's collection.
+
+
+@dataclass(frozen=True)
+class Audience:
+    is_open: bool
+    grants: list[Grant]
+    # Each active member of staff and key with any access, whatever gives it.
+    accounts: list[tuple[User, Level]]
+
+
+def set_grant(*, actor: Actor, target: Target, grantee: Grantee, level: Level | None) -> None:
+    """Replace what the grantee may do here. None revokes it."""
+    with tenant_scope(actor.tenant_id):
+        _require(actor, Level.PUBLISH, target)
+        holder = _holder(actor.tenant_id, grantee)
+        lock_until_commit(f"grants on {target.id}")
+        write_grant(target, holder, level)
+        audit.record(
+            actor=actor,
+            action="grant.set" if level else "grant.revoke",
+            target=target,
+            level=level,
+            **{"user" if isinstance(holder, User) else "group": holder.pk},  # type: ignore[arg-type]
+        )
+
+
+def write_grant(target: Target, holder: User | Group, level: Level | None) -> None:
+    """One row for the level and each below it, as django-guardian expects. Checks nothing."""
+    field = "user" if isinstance(holder, User) else "group"
+    rows = getattr(target, f"{field}_grants")
+    rows.filter(**{field: holder}).delete()
+    levels = list(Level)[: list(Level).index(level) + 1] if level else []
+    permissions = Permission.objects.filter(
+        content_type__app_label="knowledge",
+        codename__in=[f"{each}_{target._meta.model_name}" for each in levels],
+    )
+    for permission in permissions:
+        rows.create(tenant_id=target.tenant_id, permission=permission, **{field: holder})
+
+
+def list_grants(*, actor: Actor, target: Target) -> list[Grant]:
+    with tenant_scope(actor.tenant_id):
+        _require(actor, Level.CHANGE, target)
+        grants = _grants_on(target, inherited=False)
+        if isinstance(target, Document):
+            grants += _grants_on(target.collection, inherited=True)
+        return grants
+
+
+def audience(*, actor: Actor, document: Document) -> Audience:
+    """Answers "who can see this?"."""
+    with tenant_scope(actor.tenant_id):
+        grants = list_grants(actor=actor, target=document)
+        accounts = []
+        for user, as_user in _active_accounts(actor.tenant_id):
+            levels = (level for level in reversed(Level) if access.may(as_user, level, document))
+            if highest := next(levels, None):
+                accounts.append((user, highest))
+        return Audience(document.collection.is_open, grants, accounts)
+
+
+def _active_accounts(tenant_id: UUID) -> list[tuple[User, Actor]]:
+    users = User.objects.filter(
+        Q(key__expires_at=None) | Q(key__expires_at__gt=timezone.now()),
+        tenant_id=tenant_id,
+        is_active=True,
+        key__revoked_at=None,
+    )
+    return [
+        (user, actor_for_key(user.key) if hasattr(user, "key") else actor_for_staff(user))
+        for user in users.select_related("key").order_by("first_name", "username")
+    ]
+
+
+def _require(actor: Actor, level: Level, target: Target) -> None:
+    if isinstance(target, Document):
+        access.require(actor, level, target)
+    else:
+        access.require_in(actor, level, target)
+
+
+def _holder(tenant_id: UUID, grantee: Grantee) -> User | Group:
+    if grantee.type == "group":
+        return ensure_reader_group(tenant_id, grantee.name).group
+    if grantee.type == "role":
+        if grantee.name not in STAFF_ROLES:
+            raise Invalid(f"A role is one of: {', '.join(STAFF_ROLES)}.", field="name")
+        return Group.objects.get(name=grantee.name)
+    users = User.objects.filter(tenant_id=tenant_id)
+    try:
+        if grantee.type == "key":
+            return users.get(key__id=UUID(grantee.name))
+        return users.get(username=grantee.name, key=None)
+    except (User.DoesNotExist, ValueError):
+        raise NotFound(f"There is no such {grantee.type}.", field="name") from None
+
+
+def _grants_on(target: Target, *, inherited: bool) -> list[Grant]:
+    held: dict[Grantee, list[Level]] = {}
+    for row in [
+        *target.user_grants.select_related("permission", "user__key").order_by("id"),
+        *target.group_grants.select_related("permission", "group__reader_group").order_by("id"),
+    ]:
+        held.setdefault(_grantee(row), []).append(Level(row.permission.codename.split("_")[0]))
+    return [
+        Grant(grantee, max(levels, key=list(Level).index), inherited)
+        for grantee, levels in held.items()
+    ]
+
+
+def _grantee(row: Any) -> Grantee:
+    if user := getattr(row, "user", None):
+        key = getattr(user, "key", None)
+        return Grantee("key", str(key.id)) if key else Grantee("user", user.username)
+    readers = getattr(row.group, "reader_group", None)
+    return Grantee("group", readers.name) if readers else Grantee("role", row.group.name)

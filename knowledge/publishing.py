@@ -1,0 +1,160 @@
+"""What editors and publishers do with a version once it is saved."""
+
+from datetime import datetime
+from uuid import UUID
+
+from django.utils import timezone
+
+from core import audit
+from core.actors import Actor
+from core.errors import Conflict
+from core.isolation import tenant_scope
+from core.models import Job
+from knowledge import lifecycle
+from knowledge.access import BULKY, Level, locked_document, numbered, require
+from knowledge.models import Document, Version
+from knowledge.models.documents import NOTE_CHARACTERS
+from knowledge.sources import check_length
+
+Status = Version.Status
+_WHAT_IT_SAYS = ("title", "format", "language", "metadata", "filename", "digest")
+
+
+def add_version(
+    actor: Actor,
+    document: Document,
+    version: Version,
+    approved: bool,
+    publish_at: datetime | None = None,
+    *,
+    bulk: bool = False,
+) -> None:
+    """Number the version, store it and queue its indexing. The caller holds the lock."""
+    document.latest_number += 1
+    document.updated_at = timezone.now()
+    if not document.live_version_id:
+        document.title = version.title or version.filename or document.external_id
+    document.save()
+    version.tenant_id, version.document = document.tenant_id, document
+    version.number, version.author_id = document.latest_number, actor.user_id
+    if approved:
+        lifecycle.approve(version, publish_at)
+    lifecycle.queue_indexing(version, bulk=bulk)
+    version.save()
+    action = "version.publish" if approved else "version.draft"
+    audit.record(actor=actor, action=action, target=version, restored_from=version.restored_from)
+
+
+def send_for_review(*, actor: Actor, document_id: UUID, number: int) -> Version:
+    with tenant_scope(actor.tenant_id):
+        _, version = _locked(actor, Level.CHANGE, document_id, number)
+        _expect(version, "sent for review", Status.DRAFT, Status.IN_REVIEW)
+        version.status = Status.IN_REVIEW
+        version.save(update_fields=["status"])
+        audit.record(actor=actor, action="version.send_for_review", target=version)
+    return version
+
+
+def return_to_draft(*, actor: Actor, document_id: UUID, number: int) -> Version:
+    """Decline a version in review, or cancel a scheduled one."""
+    with tenant_scope(actor.tenant_id):
+        document, version = _locked(actor, Level.CHANGE, document_id, number)
+        _expect(version, "returned to draft", Status.DRAFT, Status.IN_REVIEW, Status.SCHEDULED)
+        if version.status == Status.SCHEDULED:
+            require(actor, Level.PUBLISH, document)
+        version.status, version.publish_at = Status.DRAFT, None
+        version.save(update_fields=["status", "publish_at"])
+        audit.record(actor=actor, action="version.return_to_draft", target=version)
+    return version
+
+
+def publish(
+    *,
+    actor: Actor,
+    document_id: UUID,
+    number: int,
+    publish_at: datetime | None = None,
+    expires_at: datetime | None = None,
+) -> Version:
+    """An indexed version that is due is live when this returns; any other is scheduled."""
+    with tenant_scope(actor.tenant_id):
+        document, version = _locked(actor, Level.PUBLISH, document_id, number)
+        _expect(version, "published", Status.DRAFT, Status.IN_REVIEW, Status.SCHEDULED)
+        if version.indexing == Version.Indexing.FAILED:
+            raise Conflict(f"This version could not be indexed: {version.error}")
+        version.expires_at = expires_at or version.expires_at
+        lifecycle.approve(version, publish_at)
+        version.save(update_fields=["status", "publish_at", "expires_at"])
+        audit.record(actor=actor, action="version.publish", target=version, at=version.publish_at)
+        lifecycle.advance(document)
+        return document.versions.defer(*BULKY).get(id=version.id)
+
+
+def set_expiry(
+    *, actor: Actor, document_id: UUID, number: int, expires_at: datetime | None
+) -> Version:
+    with tenant_scope(actor.tenant_id):
+        document, version = _locked(actor, Level.CHANGE, document_id, number)
+        if version.status not in (Status.DRAFT, Status.IN_REVIEW):
+            require(actor, Level.PUBLISH, document)
+        if version.status == Status.RETIRED or (version.published_at and version.has_expired):
+            raise Conflict("This version is retired. Roll back to it instead.")
+        lifecycle.check_times(version.publish_at, expires_at)
+        version.expires_at = expires_at
+        version.save(update_fields=["expires_at"])
+        if expires_at and version.status == Status.LIVE:
+            lifecycle.look_again_at(version, expires_at)
+        audit.record(actor=actor, action="version.set_expiry", target=version, at=expires_at)
+    return version
+
+
+def roll_back(*, actor: Actor, document_id: UUID, number: int, note: str = "") -> Version:
+    """Publish a retired version's content again, as a new version."""
+    check_length(note, NOTE_CHARACTERS, "note")
+    with tenant_scope(actor.tenant_id):
+        document, old = _locked(actor, Level.PUBLISH, document_id, number)
+        _expect(old, "rolled back to", Status.RETIRED)
+        version = Version(
+            **{name: getattr(old, name) for name in _WHAT_IT_SAYS},
+            content=old.sent_text,
+            file=old.file.name,
+            note=note,
+            restored_from=old.number,
+        )
+        add_version(actor, document, version, approved=True)
+    return version
+
+
+def withdraw(
+    *, actor: Actor, document_id: UUID, why: Version.Retirement = Version.Retirement.WITHDRAWN
+) -> Document:
+    """Take the document out of search at once. Its versions stay, and citations still open."""
+    with tenant_scope(actor.tenant_id):
+        document = locked_document(actor, Level.PUBLISH, document_id)
+        lifecycle.take_down(document, why)
+        audit.record(actor=actor, action="document.withdraw", target=document, why=why)
+    return document
+
+
+def retry_indexing(*, actor: Actor, document_id: UUID, number: int) -> Version:
+    with tenant_scope(actor.tenant_id):
+        _, version = _locked(actor, Level.CHANGE, document_id, number)
+        if version.indexing != Version.Indexing.FAILED:
+            raise Conflict("Only a version whose indexing failed can be tried again.")
+        Job.objects.filter(id=version.job_id, status=Job.Status.FAILED).delete()
+        lifecycle.queue_indexing(version, bulk=bool(version.file))
+        version.indexing, version.error = Version.Indexing.PENDING, ""
+        version.save(update_fields=["indexing", "error", "job_id"])
+        audit.record(actor=actor, action="version.retry", target=version)
+    return version
+
+
+def _locked(actor: Actor, level: Level, document_id: UUID, number: int) -> tuple[Document, Version]:
+    document = locked_document(actor, level, document_id)
+    return document, numbered(document.versions.defer(*BULKY), number)
+
+
+def _expect(version: Version, action: str, *statuses: Status) -> None:
+    if version.status not in statuses:
+        status = version.get_status_display().lower()
+        raise Conflict(f"Version {version.number} is {status}, so it cannot be {action}.")

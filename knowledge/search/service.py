@@ -1,0 +1,176 @@
+import json
+import logging
+from collections.abc import Sequence
+from dataclasses import replace
+from uuid import UUID
+
+import numpy as np
+from django.conf import settings
+
+from core.actors import Actor, Capability
+from core.database import query
+from core.errors import Conflict, Forbidden
+from core.isolation import tenant_scope
+from knowledge import access
+from knowledge.access import BULKY, Level
+from knowledge.arrays import array_literal
+from knowledge.markup import searchable_text
+from knowledge.models import Version
+from knowledge.search import candidates, ranking, visibility
+from knowledge.search.types import Hit, Mode, Results, Search
+from retrieval import bm25, reranking
+from retrieval.embedders.base import unit_length
+from retrieval.fusion import VECTOR_WEIGHT
+from retrieval.languages import primary_language
+from retrieval.spaces import QueryVector, embed_query
+
+logger = logging.getLogger(__name__)
+
+_MIN_CANDIDATES = 40
+_VECTOR_WEIGHTS = {Mode.HYBRID: VECTOR_WEIGHT, Mode.KEYWORD: 0.0, Mode.VECTOR: 1.0}
+
+
+def search(*, actor: Actor, request: Search, rerank: bool = True) -> Results:
+    """The best passages that the actor may read. Reranks them if a reranker is configured."""
+    actor.require(Capability.READ_DOCUMENTS)
+    vector = _embedded(request)
+    reranker = settings.KITHBASE_RERANKER if rerank else ""
+    deeper = replace(request, limit=max(request.limit, reranking.DEPTH)) if reranker else request
+    with tenant_scope(actor.tenant_id):
+        results = search_embedded(actor=actor, request=deeper, vector=vector)
+    if reranker and results.hits:
+        results = _reranked(reranker, request.query, results)
+    return replace(results, hits=results.hits[: request.limit])
+
+
+def search_embedded(*, actor: Actor, request: Search, vector: QueryVector | None) -> Results:
+    """For a caller that has embedded the query and opened a scope. None means keywords only."""
+    actor.require(Capability.READ_DOCUMENTS)
+    return _search(actor, request, vector, draft=None)
+
+
+def preview_search(
+    *, actor: Actor, document_id: UUID, number: int, request: Search, audience: Actor | None = None
+) -> Results:
+    """What `audience` would find if this version were live, less what the editor may not read."""
+    if audience and audience.tenant_id != actor.tenant_id:
+        raise Forbidden("That audience belongs to another tenant.")
+    vector = _embedded(request)
+    with tenant_scope(actor.tenant_id):
+        editable = access.documents_for(actor, Level.CHANGE).filter(id=document_id)
+        draft = access.numbered(Version.objects.filter(document__in=editable).defer(*BULKY), number)
+        if draft.indexing != Version.Indexing.READY:
+            raise Conflict(draft.error or "This version is still being indexed.")
+        return _search(actor, request, vector, draft=draft, audience=audience)
+
+
+def _search(
+    actor: Actor,
+    request: Search,
+    vector: QueryVector | None,
+    *,
+    draft: Version | None,
+    audience: Actor | None = None,
+) -> Results:
+    degraded = ["embedder"] if request.mode != Mode.KEYWORD and not vector else []
+    mode = request.mode if vector else Mode.KEYWORD
+    vector = None if mode == Mode.KEYWORD else vector
+    with candidates.search_plans():
+        reach = access.reach(actor, Level.VIEW, request.reader_groups)
+        if audience:
+            reach &= access.reach(audience, Level.VIEW)
+        condition = visibility.visible(reach, request.as_of, draft)
+        if request.filters:
+            visibility.refuse_unknown_keys(request.filters, condition)
+            condition &= visibility.matching(request.filters, "filter")
+        sizes = visibility.statistics(actor.tenant_id, reach)
+
+        languages = sizes.languages | ({primary_language(draft.language)} if draft else set())
+        added = [(each.text, each.weight) for each in request.expansions]
+        queries = {each: bm25.analyse(request.query, each, added) for each in languages}
+        corpus = sizes.corpus({term for each in queries.values() for term in each.weights})
+        # The statistics count only live passages, so they cannot rule out a term of the past.
+        terms = ranking.lookup_terms(queries, corpus, any_term=bool(request.as_of))
+        wanted = candidates.Wanted(
+            count=max(_MIN_CANDIDATES, 2 * request.limit),
+            condition=condition,
+            terms={} if mode == Mode.VECTOR else terms,
+            vector=vector,
+            expanded_vector=_expanded(vector, request),
+            boosts=request.boosts,
+            is_filtered=bool(request.filters or request.as_of),
+            with_retired=bool(request.as_of),
+            with_draft=bool(draft),
+        )
+        found = candidates.find(wanted, sizes, dict(corpus.frequencies))
+        ranked = ranking.rank(
+            found, queries, corpus, vector_weight=_VECTOR_WEIGHTS[mode], limit=request.limit
+        )
+        hits = _hits(ranked)
+    return Results(hits, degraded, sizes)
+
+
+def _embedded(request: Search) -> QueryVector | None:
+    return None if request.mode == Mode.KEYWORD else embed_query(request.query)
+
+
+def _expanded(vector: QueryVector | None, request: Search) -> QueryVector | None:
+    added = [each.weight * each.vector for each in request.expansions if each.vector is not None]
+    if not vector or not added:
+        return None
+    return replace(vector, vector=unit_length(vector.vector + np.sum(added, axis=0)))
+
+
+def _hits(ranked: Sequence[ranking.Ranked]) -> list[Hit]:
+    rows = query(
+        f"""SELECT p.id, v.id, d.id, d.external_id, v.number, v.title, v.language,
+                   v.metadata::text, p.position, p.heading, p.page, p.start, p."end", p.text
+            FROM unnest(%s::int8[]) c(id), LATERAL {candidates.OWNERS}""",
+        [array_literal(each.id for each in ranked)],
+    )
+    details = {row[0]: (*row[:7], json.loads(row[7]), *row[8:]) for row in rows}
+    return [Hit(*details[each.id], *each[1:]) for each in ranked if each.id in details]
+
+
+def _reranked(model: str, question: str, results: Results) -> Results:
+    head, tail = results.hits[: reranking.DEPTH], results.hits[reranking.DEPTH :]
+    texts = [searchable_text(title=hit.title, heading=hit.heading, text=hit.text) for hit in head]
+    try:
+        scores = reranking.rerank(model, question, texts, np.array([hit.score for hit in head]))
+    except reranking.RerankerUnavailable as error:
+        logger.warning("Searching without the reranker: %s", error)
+        return replace(results, degraded=[*results.degraded, "reranker"])
+    floor = head[-1].score  # Keeps scores falling across the join with the rest.
+    head = [
+        replace(
+            hit,
+            score=floor + float(score) + ranking.CODE_BONUS * hit.exact_code,
+            reason=f"{hit.reason}; reranked {score:.2f}",
+        )
+        for hit, score in zip(head, scores, strict=True)
+    ]
+    return replace(results, hits=sorted(head, key=lambda hit: -hit.score) + tail)
+
+
+def compare(
+    *, results: Results, text: str, vector: QueryVector | None
+) -> list[tuple[float, float]]:
+    """Each hit's BM25 and cosine against another text, for reordering. Needs an open scope."""
+    if not results.hits or not results.statistics:
+        return []
+    space = vector.space.id if vector else None
+    rows = query(
+        """SELECT c.id, (SELECT terms FROM knowledge_passage WHERE id = c.id),
+                  (SELECT inner_product(vector, %s::halfvec) FROM knowledge_passagevector
+                   WHERE owner_id = c.id AND space_id = %s::int2)
+           FROM unnest(%s::int8[]) WITH ORDINALITY c(id, place) ORDER BY place""",
+        [vector.literal if vector else None, space, array_literal(h.passage_id for h in results.hits)],
+    )
+    languages = [primary_language(hit.language) for hit in results.hits]
+    queries = {language: bm25.analyse(text, language) for language in set(languages)}
+    corpus = results.statistics.corpus({term for each in queries.values() for term in each.weights})
+    texts = [terms or b"" for _, terms, _ in rows]
+    scores = {language: bm25.score(texts, each, corpus).bm25 for language, each in queries.items()}
+    return [
+        (float(scores[language][row]), rows[row][2] or 0.0) for row, language in enumerate(languages)
+    ]

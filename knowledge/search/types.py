@@ -1,0 +1,83 @@
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from enum import StrEnum
+from typing import Any
+from uuid import UUID
+
+from core.filters import Filter
+from knowledge.documents import citation_path
+from knowledge.search.visibility import Statistics
+from retrieval.embedders.base import Vector
+
+
+class Mode(StrEnum):
+    HYBRID = "hybrid"
+    KEYWORD = "keyword"
+    VECTOR = "vector"
+
+
+@dataclass(frozen=True)
+class Expansion:
+    """More to search by, such as a memory. The query itself has a weight of 1."""
+
+    text: str
+    vector: Vector | None  # In the query's space.
+    weight: float
+
+
+@dataclass(frozen=True)
+class Boost:
+    """Adds `weight` to the scores, which are about 0 to 1, of passages that match the filter."""
+
+    filter: Filter
+    weight: float
+
+
+@dataclass(frozen=True)
+class Search:
+    query: str
+    limit: int = 10
+    mode: Mode = Mode.HYBRID
+    filters: Filter | None = None
+    reader_groups: Sequence[str] | None = None
+    as_of: datetime | None = None
+    expansions: Sequence[Expansion] = ()
+    boosts: Sequence[Boost] = ()
+
+
+@dataclass(frozen=True)
+class Hit:
+    passage_id: int
+    version_id: UUID
+    document_id: UUID
+    external_id: str
+    version: int
+    title: str
+    language: str
+    metadata: dict[str, Any]
+    position: int
+    heading: str
+    page: int | None
+    start: int
+    end: int
+    text: str
+    # Ranks the hits of one search. The best is near 1 however poor it is.
+    score: float
+    reason: str
+    # These say how relevant the passage is in itself, to the query without its expansions.
+    cosine: float | None
+    coverage: float
+    exact_code: bool
+    bm25: float  # With the expansions.
+
+    @property
+    def url(self) -> str:
+        return citation_path(self.document_id, self.version, self.position)
+
+
+@dataclass(frozen=True)
+class Results:
+    hits: list[Hit] = field(default_factory=list)
+    degraded: list[str] = field(default_factory=list)
+    statistics: Statistics | None = None

@@ -1,0 +1,72 @@
+"""What a caller sends for a new version, and the checks that cost nothing."""
+
+import hashlib
+import json
+import re
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+from core import limits
+from core.errors import Invalid, TooLarge
+from knowledge.readers import FORMATS, TEXT_FORMATS, UnreadableFile, format_of
+from knowledge.readers.types import MAX_TEXT_CHARACTERS
+
+LANGUAGE_TAG = re.compile(r"^[A-Za-z]{2,8}(?:[-_][A-Za-z0-9]{1,8}){0,3}$")
+
+
+@dataclass(frozen=True)
+class Source:
+    """Text or a file's bytes. A title, language or metadata given here outranks the file's own."""
+
+    content: str | bytes
+    filename: str = ""
+    format: str = ""
+    title: str = ""
+    language: str = ""
+    metadata: dict[str, Any] = field(default_factory=dict)
+
+    @cached_property
+    def chosen_format(self) -> str:
+        if self.format or isinstance(self.content, str):
+            return self.format or "markdown"
+        try:
+            return format_of(self.filename)
+        except UnreadableFile as error:
+            raise Invalid(str(error), field="file") from None
+
+    @cached_property
+    def digest(self) -> str:
+        """Equal for sources that would make the same version."""
+        data = self.content.encode() if isinstance(self.content, str) else self.content
+        fields = [self.chosen_format, self.title, self.language, self.metadata]
+        digest = hashlib.sha256(json.dumps(fields, sort_keys=True).encode())
+        digest.update(data)
+        return digest.hexdigest()
+
+    def check(self) -> None:
+        if isinstance(self.content, bytes):
+            check_file_size(len(self.content))
+        elif len(self.content) > MAX_TEXT_CHARACTERS:
+            raise TooLarge(f"At most {MAX_TEXT_CHARACTERS:,} characters.", field="content")
+        elif not self.content.strip():
+            raise Invalid("The content is empty.", field="content")
+        formats = TEXT_FORMATS if isinstance(self.content, str) else FORMATS
+        if self.chosen_format not in formats:
+            raise Invalid(f"The format must be one of {', '.join(formats)}.", field="format")
+        if self.language and not LANGUAGE_TAG.fullmatch(self.language):
+            raise Invalid("Give a language tag, such as en or pt-BR.", field="language")
+        check_length(self.title, limits.TITLE_CHARACTERS, "title")
+        check_length(self.filename, limits.NAME_CHARACTERS, "file")
+
+
+def check_file_size(size: int) -> None:
+    if size > limits.FILE_BYTES:
+        raise TooLarge(f"A file holds at most {limits.FILE_BYTES // 2**20} MB.", field="file")
+    if not size:
+        raise Invalid("The file is empty.", field="file")
+
+
+def check_length(text: str, limit: int, name: str) -> None:
+    if len(text) > limit:
+        raise Invalid(f"At most {limit:,} characters.", field=name)

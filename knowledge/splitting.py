@@ -1,0 +1,144 @@
+"""Cut a text into passages along its structure: headings, pages, tables, then sentences."""
+
+import math
+import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from functools import cache
+from itertools import pairwise
+
+from markdown_it import MarkdownIt
+from semantic_text_splitter import TextSplitter
+
+from knowledge.markup import HEADING_SEPARATOR, searchable_text, without_markup
+from knowledge.readers import Reading
+
+MAX_HEADING_LENGTH = 300
+# A tokenizer counts an unknown word of any length as one token.
+MAX_PASSAGE_CHARACTERS = 2000
+MAX_TABLE_HEADER_CHARACTERS = 2000
+
+_LINE_END = re.compile(r"\r\n|\r|\n")
+_TABLE = re.compile(
+    r"^(?P<header>[^\n|]*+\|[^\n]*+\n(?=[^\n|]*+\|)(?=[ |:]*+-)[-|: \t]++\r?\n)"
+    r"(?:[^\n|]*+\|[^\n]*+\n?)++",
+    re.MULTILINE,
+)
+
+
+@dataclass(frozen=True)
+class Span:
+    """`text[start:end]`, and what must be said with it for it to make sense alone."""
+
+    start: int
+    end: int
+    heading: str = ""
+    page: int | None = None
+    table_header: str = ""
+
+    def quote(self, text: str) -> str:
+        return self.table_header + text[self.start : self.end]
+
+
+def split(
+    reading: Reading, *, title: str, window: int, count_tokens: Callable[[str], int]
+) -> list[Span]:
+    """Passages in reading order, each of which fits `window` tokens with its title and headings."""
+    text = reading.text
+
+    def fitted(span: Span, window: int) -> Iterator[Span]:
+        context = searchable_text(title=title, heading=span.heading, text=span.table_header)
+        room = max(window - count_tokens(context), window // 2)
+        return _pieces(text, span, room, lambda piece: count_tokens(without_markup(piece)))
+
+    passages: list[Span] = []
+    for section in _sections(reading):
+        for part in _by_page(section, reading.page_starts):
+            for block in _by_table(text, part) if reading.is_markdown else [part]:
+                # Rows have little to do with each other, so fewer of them share a passage.
+                passages.extend(fitted(block, window * 2 // 3 if block.table_header else window))
+    # A page that is all front matter can still be found by its title.
+    return passages or [Span(reading.body_start, reading.body_start)]
+
+
+@cache
+def _parser() -> MarkdownIt:
+    return MarkdownIt("commonmark").disable("inline")
+
+
+def _sections(reading: Reading) -> Iterator[Span]:
+    text, start = reading.text, reading.body_start
+    path: list[tuple[int, str]] = []
+    opened_at = start
+
+    def section(end: int, next_level: int) -> Span:
+        # A heading with nothing under it is itself the passage, or its words would be lost.
+        is_bare = path and next_level <= path[-1][0] and not text[start:end].strip()
+        heading = HEADING_SEPARATOR.join(name for _, name in path)
+        return Span(opened_at if is_bare else start, end, heading)
+
+    for level, name, heading_start, heading_end in _headings(reading):
+        yield section(heading_start, level)
+        path = [*(entry for entry in path if entry[0] < level), (level, name)]
+        opened_at, start = heading_start, heading_end
+    yield section(len(text), 0)
+
+
+def _headings(reading: Reading) -> Iterator[tuple[int, str, int, int]]:
+    body = reading.text[reading.body_start :]
+    if not reading.is_markdown or not re.search(r"#|^ *[-=]+\s*$", body, re.MULTILINE):
+        return
+    lines = [0, *(match.end() for match in _LINE_END.finditer(body)), len(body)]
+    for opening, content in pairwise(_parser().parse(body.removeprefix("\ufeff"))):
+        if opening.type == "heading_open" and opening.level == 0 and opening.map:
+            name = " ".join(re.sub(r"\*\*|[\[\]]", "", without_markup(content.content)).split())
+            if 0 < len(name) <= MAX_HEADING_LENGTH:
+                start, end = (reading.body_start + lines[line] for line in opening.map)
+                yield int(opening.tag[1]), name, start, end
+
+
+def _by_page(span: Span, page_starts: tuple[int, ...]) -> Iterator[Span]:
+    first = bisect_right(page_starts, span.start)
+    breaks = page_starts[first : bisect_left(page_starts, span.end)]
+    for page, (start, end) in enumerate(pairwise([span.start, *breaks, span.end]), first):
+        yield replace(span, start=start, end=end, page=page or None)
+
+
+def _by_table(text: str, span: Span) -> Iterator[Span]:
+    start = span.start
+    for table in _TABLE.finditer(text, span.start, span.end):
+        if len(table["header"]) <= MAX_TABLE_HEADER_CHARACTERS:
+            yield replace(span, start=start, end=table.start())
+            rows = replace(span, start=table.end("header"), end=table.end())
+            yield replace(rows, table_header=table["header"])
+            start = table.end()
+    yield replace(span, start=start)
+
+
+def _pieces(text: str, span: Span, room: int, count: Callable[[str], int]) -> Iterator[Span]:
+    """Pieces of about equal size, since a short remainder says too little to be found.
+
+    Cutting by characters and then checking tokenizes each piece twice; cutting by tokens would
+    do so many times.
+    """
+    whole = text[span.start : span.end]
+    body = whole.strip()
+    if not body:
+        return
+    start = span.start + len(whole) - len(whole.lstrip())
+    sample = body[: 10 * MAX_PASSAGE_CHARACTERS]
+    fitting = min(len(sample) * room // max(count(sample), 1), MAX_PASSAGE_CHARACTERS)
+    if len(body) <= fitting:
+        yield replace(span, start=start, end=start + len(body))
+        return
+    largest = max(1, fitting * 19 // 20)
+    even = min(largest, math.ceil(len(body) / math.ceil(len(body) / largest)))
+    # Rows end at a line break, and are packed as full as they go.
+    capacity = largest if span.table_header else (even, largest)
+    position = 0
+    for piece in TextSplitter(capacity).chunks(body):
+        position = body.index(piece, position)
+        inner = replace(span, start=start + position, end=start + position + len(piece))
+        yield from _pieces(text, inner, room, count) if len(piece) > 1 else [inner]
+        position += len(piece)

@@ -1,0 +1,42 @@
+from typing import Any
+
+from core.isolation import tenant_scope
+from core.jobs.queue import JobFailed, TryAgain, job_handler
+from core.models import Job
+from knowledge import lifecycle
+from knowledge.models import Document
+from knowledge.readers import UnreadableFile
+from retrieval.embedders.base import EmbedderUnavailable
+
+
+def _record_failure(job: Job, error: str = "") -> None:
+    from knowledge.indexing import record_failure
+
+    record_failure(
+        tenant_id=job.tenant_id,
+        version_id=job.payload["version"],
+        error=error or job.error,
+        final=not error,
+    )
+
+
+@job_handler(lifecycle.INDEX_JOB, on_failure=_record_failure)
+def index(job: Job) -> dict[str, Any]:
+    from knowledge.indexing import index_version  # Only workers load the splitter.
+
+    try:
+        return index_version(tenant_id=job.tenant_id, version_id=job.payload["version"])
+    except UnreadableFile as error:
+        raise JobFailed(str(error)) from None
+    except EmbedderUnavailable as error:
+        cause = f"The embedder is unavailable. {error}"
+        _record_failure(job, cause)
+        raise TryAgain(cause) from None
+
+
+@job_handler(lifecycle.SCHEDULE_JOB)
+def follow_schedule(job: Job) -> None:
+    with tenant_scope(job.tenant_id):
+        documents = Document.objects.select_for_update(no_key=True)
+        if document := documents.filter(id=job.payload["document"]).first():
+            lifecycle.advance(document)
