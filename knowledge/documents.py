@@ -8,14 +8,14 @@ from datetime import date
 from typing import IO
 from uuid import UUID
 
+from core.actors import Actor, Capability
+from core.errors import Gone, NotFound, TooLarge
+from core.isolation import tenant_scope
 from django.core.files.base import ContentFile
 from django.db.models import QuerySet
 from django.utils import timezone
 
 from core import audit
-from core.actors import Actor, Capability
-from core.errors import Gone, NotFound, TooLarge
-from core.isolation import tenant_scope
 from knowledge import access, postings
 from knowledge.access import BULKY, Level
 from knowledge.collections import collection_named
@@ -40,7 +40,9 @@ class Citation:
             return "This version has never been live."
         if not self.version.current_retirement:
             return ""
-        now = f"Version {self.live_number} has replaced it." if self.live_number else "None is live."
+        now = (
+            f"Version {self.live_number} has replaced it." if self.live_number else "None is live."
+        )
         return f"This version is retired ({self.version.current_retirement}). {now}"
 
 
@@ -86,7 +88,9 @@ def open_citation(
             raise NotFound("The version has no such passage.")
         document = with_live_version(Document.objects.all()).get(id=document_id)
     live = document.live_version
-    return Citation(document, version, passage, live.number if live and not live.has_expired else None)
+    return Citation(
+        document, version, passage, live.number if live and not live.has_expired else None
+    )
 
 
 def open_original(*, actor: Actor, document_id: UUID, number: int) -> tuple[str, IO[bytes]]:
@@ -109,7 +113,9 @@ def diff(*, actor: Actor, document_id: UUID, old: int, new: int) -> list[str]:
     )
     if max(len(before), len(after)) > MAX_DIFF_LINES:
         raise TooLarge(f"Versions of more than {MAX_DIFF_LINES:,} lines cannot be compared here.")
-    return list(difflib.unified_diff(before, after, f"version {old}", f"version {new}", lineterm=""))
+    return list(
+        difflib.unified_diff(before, after, f"version {old}", f"version {new}", lineterm="")
+    )
 
 
 def set_review_date(*, actor: Actor, document_id: UUID, review_on: date | None) -> Document:

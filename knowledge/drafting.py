@@ -4,16 +4,16 @@ from dataclasses import dataclass
 from datetime import datetime
 from uuid import UUID
 
-from django.core.files.base import ContentFile
-from django.core.files.storage import default_storage
-from django.utils import timezone
-
 from core.actors import Actor
 from core.database import lock_until_commit
 from core.errors import Conflict, Forbidden, Invalid
 from core.isolation import tenant_scope
 from core.models import Job
 from core.tenants import storage_path
+from django.core.files.base import ContentFile
+from django.core.files.storage import default_storage
+from django.utils import timezone
+
 from knowledge import access, lifecycle, publishing
 from knowledge.access import BULKY, Level
 from knowledge.collections import collection_named

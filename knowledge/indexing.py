@@ -12,10 +12,12 @@ from typing import Any
 from uuid import UUID
 
 import numpy as np
-
-from core import limits
 from core.database import query
 from core.isolation import tenant_scope
+from retrieval.spaces import Embedded, Space, active_space, embed_texts
+from retrieval.vectors import store_vectors
+
+from core import limits
 from knowledge import lifecycle
 from knowledge.markup import searchable_text, without_markup
 from knowledge.models import Document, Passage, PassageVector, Version
@@ -26,8 +28,6 @@ from retrieval import bm25
 from retrieval.analysis import ANALYSIS_VERSION, has_stemmer, terms
 from retrieval.embedders.builtin import WINDOW, count_tokens
 from retrieval.languages import guess_language
-from retrieval.spaces import Embedded, Space, active_space, embed_texts
-from retrieval.vectors import store_vectors
 
 _BATCH = 256
 _READ_FIELDS = ["title", "language", "metadata", "text", "content", "warnings", "indexing", "error"]
@@ -99,7 +99,11 @@ def _prepare(version: Version) -> _Prepared:
         )
     space = active_space()
     vectors = _earlier_vectors(version, space, [passage.digest for passage in passages])
-    new = list({p.digest: t for p, t in zip(passages, texts, strict=True) if p.digest not in vectors}.items())
+    new = list(
+        {
+            p.digest: t for p, t in zip(passages, texts, strict=True) if p.digest not in vectors
+        }.items()
+    )
     for start in range(0, len(new), _BATCH):
         digests, batch = zip(*new[start : start + _BATCH], strict=True)
         vectors.update(zip(digests, embed_texts(batch, space).vectors, strict=True))

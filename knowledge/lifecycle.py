@@ -2,13 +2,13 @@
 
 from datetime import datetime
 
+from core.actors import Actor
+from core.errors import Invalid
+from core.jobs.queue import enqueue
 from django.db.models import Q
 from django.utils import timezone
 
 from core import audit
-from core.actors import Actor
-from core.errors import Invalid
-from core.jobs.queue import enqueue
 from knowledge import postings
 from knowledge.access import BULKY
 from knowledge.models import Document, Version
@@ -19,7 +19,9 @@ SCHEDULE_JOB = "knowledge.schedule"
 
 def check_times(publish_at: datetime | None, expires_at: datetime | None) -> None:
     if expires_at and expires_at <= max(publish_at or timezone.now(), timezone.now()):
-        raise Invalid("The expiry must be in the future, and after publication.", field="expires_at")
+        raise Invalid(
+            "The expiry must be in the future, and after publication.", field="expires_at"
+        )
 
 
 def approve(version: Version, publish_at: datetime | None) -> None:
@@ -46,7 +48,9 @@ def advance(document: Document) -> None:
     now = timezone.now()
     due = Q(status=Version.Status.SCHEDULED, indexing=Version.Indexing.READY, publish_at__lte=now)
     versions = document.versions.defer(*BULKY)
-    found = list(versions.filter(due | Q(status=Version.Status.LIVE)).order_by("publish_at", "number"))
+    found = list(
+        versions.filter(due | Q(status=Version.Status.LIVE)).order_by("publish_at", "number")
+    )
     live = next((version for version in found if version.id == document.live_version_id), None)
     for version in found:
         if version is live:
@@ -58,7 +62,9 @@ def advance(document: Document) -> None:
         else:
             _replace(document, live, version, Version.Retirement.SUPERSEDED)
             live = version
-            audit.record(actor=Actor.system(document.tenant_id), action="version.go_live", target=live)
+            audit.record(
+                actor=Actor.system(document.tenant_id), action="version.go_live", target=live
+            )
     if live and live.has_expired:
         _replace(document, live, None, Version.Retirement.EXPIRED)
         audit.record(actor=Actor.system(document.tenant_id), action="version.expire", target=live)

@@ -10,13 +10,16 @@ from itertools import islice
 from uuid import UUID
 
 from core.database import lock_until_commit, query
+
 from knowledge.arrays import array_literal
 from knowledge.models import Version
 from retrieval import bm25
 from retrieval.languages import primary_language
 
 _PASSAGES_A_STATEMENT = 500
-_ROWS = "unnest(%(terms)s::int4[], %(impacts)s::int2[], %(passages)s::int8[]) AS n(term, impact, id)"
+_ROWS = (
+    "unnest(%(terms)s::int4[], %(impacts)s::int2[], %(passages)s::int8[]) AS n(term, impact, id)"
+)
 _ADD = f"""INSERT INTO knowledge_posting (tenant_id, live, term, impact, passage_id)
            SELECT %(tenant)s, true, * FROM {_ROWS}"""
 # The sub-select makes this one index probe a row, whatever the planner believes of the table.
@@ -65,7 +68,9 @@ def delete(retired: Version) -> None:
 def _batches(version: Version, tally: _Tally, sign: int) -> Iterator[dict[str, object]]:
     """The version's postings as parameters, counting them into the tally on the way."""
     language = primary_language(version.language)
-    passages = iter(query("SELECT id, terms FROM knowledge_passage WHERE version_id = %s", [version.id]))
+    passages = iter(
+        query("SELECT id, terms FROM knowledge_passage WHERE version_id = %s", [version.id])
+    )
     while batch := list(islice(passages, _PASSAGES_A_STATEMENT)):
         terms: list[int] = []
         impacts: list[int] = []

@@ -3,13 +3,13 @@
 from datetime import datetime
 from uuid import UUID
 
-from django.utils import timezone
-
-from core import audit
 from core.actors import Actor
 from core.errors import Conflict
 from core.isolation import tenant_scope
 from core.models import Job
+from django.utils import timezone
+
+from core import audit
 from knowledge import lifecycle
 from knowledge.access import BULKY, Level, locked_document, numbered, require
 from knowledge.models import Document, Version

@@ -7,8 +7,9 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-from core import limits
 from core.errors import Invalid, TooLarge
+
+from core import limits
 from knowledge.readers import FORMATS, TEXT_FORMATS, UnreadableFile, format_of
 from knowledge.readers.types import MAX_TEXT_CHARACTERS
 

@@ -10,6 +10,7 @@ from pathlib import Path
 from core.actors import Actor
 from core.errors import Conflict, Invalid, KithbaseError
 from core.isolation import tenant_scope
+
 from knowledge.drafting import save_document
 from knowledge.inline import indexed, side_by_side
 from knowledge.models import Document, Version
@@ -121,7 +122,9 @@ class Sync:
                 .first()
             )
         on_purpose = (Version.Retirement.WITHDRAWN, Version.Retirement.EXPIRED)
-        return latest[1] if latest and latest[0] == source.digest and latest[1] in on_purpose else ""
+        return (
+            latest[1] if latest and latest[0] == source.digest and latest[1] in on_purpose else ""
+        )
 
 
 def _refuse(error: OSError) -> None:

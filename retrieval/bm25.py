@@ -64,7 +64,9 @@ class KeywordQuery:
     codes: dict[int, str]
 
 
-def analyse(query: str, language: str, expansions: Iterable[tuple[str, float]] = ()) -> KeywordQuery:
+def analyse(
+    query: str, language: str, expansions: Iterable[tuple[str, float]] = ()
+) -> KeywordQuery:
     ignoring = STOP_WORDS.get(guess_language(query), frozenset())
     own = [term_id(word) for word in words(query, language, ignoring)]
     codes = {term_id(code): code for code in possible_codes(query)}

@@ -28,7 +28,7 @@ def rerank(model_name: str, query: str, texts: Sequence[str], scores: Scores) ->
             )
     except Exception as error:
         raise RerankerUnavailable(
-            f"The reranker {model_name} failed ({type(error).__name__}). It needs the `models` extra."
+            f"{model_name} failed ({type(error).__name__}). Is the `models` extra installed?"
         ) from error
     return WEIGHT * _spread(np.asarray(judged, float)) + (1 - WEIGHT) * _spread(scores)
 

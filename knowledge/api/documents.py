@@ -1,18 +1,18 @@
 from typing import Any
 from uuid import UUID
 
-from drf_spectacular.utils import extend_schema
-from rest_framework.parsers import MultiPartParser
-from rest_framework.request import Request
-from rest_framework.response import Response
-
-from core import limits
 from core.actors import Capability
 from core.api.fields import StrictSerializer
 from core.api.paging import page, page_of
 from core.api.parsers import BoundedJSONParser, check_storable
 from core.api.views import ApiView
 from core.isolation import tenant_scope
+from drf_spectacular.utils import extend_schema
+from rest_framework.parsers import MultiPartParser
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from core import limits
 from knowledge import access, documents, publishing
 from knowledge.api import requests, responses
 from knowledge.drafting import save_document
@@ -81,15 +81,21 @@ class DocumentDetail(ApiView):
         document = documents.get_document(actor=self.actor, document_id=id)
         return Response(responses.DocumentSerializer(document).data)
 
-    @extend_schema(request=requests.DocumentChangeSerializer, responses=responses.DocumentSerializer)
+    @extend_schema(
+        request=requests.DocumentChangeSerializer, responses=responses.DocumentSerializer
+    )
     def patch(self, request: Request, id: UUID) -> Response:
         """Move a document to another collection, or set its review date."""
         body = self.body(requests.DocumentChangeSerializer)
         with tenant_scope(self.actor.tenant_id):
             if "review_on" in body:
-                documents.set_review_date(actor=self.actor, document_id=id, review_on=body["review_on"])
+                documents.set_review_date(
+                    actor=self.actor, document_id=id, review_on=body["review_on"]
+                )
             if "collection" in body:
-                documents.move_document(actor=self.actor, document_id=id, collection=body["collection"])
+                documents.move_document(
+                    actor=self.actor, document_id=id, collection=body["collection"]
+                )
             return self.get(request, id)
 
     @extend_schema(responses={204: None})
@@ -111,7 +117,9 @@ class Withdrawal(ApiView):
 
 
 class Rollback(ApiView):
-    @extend_schema(request=requests.RollbackSerializer, responses={202: responses.VersionSerializer})
+    @extend_schema(
+        request=requests.RollbackSerializer, responses={202: responses.VersionSerializer}
+    )
     def post(self, request: Request, id: UUID) -> Response:
         """Publish a retired version's content again, as a new version."""
         body = self.body(requests.RollbackSerializer)

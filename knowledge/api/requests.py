@@ -1,9 +1,5 @@
 from typing import Any
 
-from drf_spectacular.utils import extend_schema_field
-from rest_framework import serializers
-
-from core import limits
 from core.api.fields import (
     FilterField,
     LimitField,
@@ -16,6 +12,10 @@ from core.api.fields import (
 )
 from core.api.paging import PageQuery
 from core.api.parsers import check_storable
+from drf_spectacular.utils import extend_schema_field
+from rest_framework import serializers
+
+from core import limits
 from knowledge.access import Level
 from knowledge.grants import GRANTEE_TYPES
 from knowledge.models.documents import EXTERNAL_ID_CHARACTERS, NOTE_CHARACTERS
@@ -46,7 +46,9 @@ class _VersionFields(StrictSerializer):
         help_text="Created, closed, if it is new. By default a new document goes into `default` "
         "and a known one stays where it is.",
     )
-    language = serializers.RegexField(LANGUAGE_TAG, required=False, help_text="Detected by default.")
+    language = serializers.RegexField(
+        LANGUAGE_TAG, required=False, help_text="Detected by default."
+    )
     note = _note()
     publish = serializers.BooleanField(default=True, help_text="False saves a draft.")
     publish_at = TimeField(required=False)

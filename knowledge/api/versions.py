@@ -1,17 +1,17 @@
 from uuid import UUID
 
-from django.http import FileResponse
-from drf_spectacular.types import OpenApiTypes
-from drf_spectacular.utils import extend_schema
-from rest_framework.request import Request
-from rest_framework.response import Response
-
 from core.actors import Capability
 from core.api.fields import StrictSerializer
 from core.api.paging import PageQuery, page, page_of
 from core.api.views import ApiView
 from core.errors import NotFound
 from core.isolation import tenant_scope
+from django.http import FileResponse
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import extend_schema
+from rest_framework.request import Request
+from rest_framework.response import Response
+
 from knowledge import access, documents, publishing
 from knowledge.api.requests import ExpirySerializer, PublicationSerializer
 from knowledge.api.responses import CitationSerializer, VersionSerializer, VersionTextSerializer
@@ -34,7 +34,9 @@ class VersionList(ApiView):
             if not versions.exists():
                 raise NotFound("There is no such document.")
             rows = versions.select_related("author").defer(*access.BULKY)
-            return Response(page(request, rows, params, VersionSerializer(many=True).to_representation))
+            return Response(
+                page(request, rows, params, VersionSerializer(many=True).to_representation)
+            )
 
 
 class VersionDetail(ApiView):

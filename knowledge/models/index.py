@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from typing import Any
 
-from django.db import models
-
 from core.models import Tenant
 from core.registry import tenant_data
-from knowledge.models.documents import Collection, Version
-from knowledge.markup import searchable_text
+from django.db import models
 from retrieval.models import StoredVector
+
+from knowledge.markup import searchable_text
+from knowledge.models.documents import Collection, Version
 
 
 @tenant_data("Spans of a version: what is retrieved and cited.")

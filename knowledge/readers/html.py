@@ -6,7 +6,7 @@ from markdownify import MarkdownConverter
 from knowledge.readers.types import Reading, UnreadableFile
 
 _NOT_CONTENT = (
-    "head, title, script, style, template, noscript, svg, nav, body > footer, "
+    "title, script, style, template, noscript, svg, nav, footer:not(main *, article *), "
     "[role=navigation], [role=contentinfo], #toc"
 )
 

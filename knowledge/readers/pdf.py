@@ -141,7 +141,11 @@ def _as_markdown(pages: list[list[_Line]]) -> list[str]:
     def written(size: int, lines: Iterable[_Line]) -> str:
         texts = [line.text for line in lines]
         label = " ".join(texts)  # A heading may run over several lines.
-        if size in heading_sizes and len(label) <= _MAX_HEADING_LENGTH and re.search(r"\w\w", label):
+        if (
+            size in heading_sizes
+            and len(label) <= _MAX_HEADING_LENGTH
+            and re.search(r"\w\w", label)
+        ):
             return f"\n{'#' * min(heading_sizes.index(size) + 1, 6)} {label}\n"
         return "\n".join(_MARKDOWN_OPENER.sub(r"\\", text) for text in texts)
 

@@ -30,14 +30,18 @@ class Ranked(NamedTuple):
     bm25: float
 
 
-def lookup_terms(queries: Mapping[str, KeywordQuery], corpus: Corpus, *, any_term: bool) -> dict[int, float]:
+def lookup_terms(
+    queries: Mapping[str, KeywordQuery], corpus: Corpus, *, any_term: bool
+) -> dict[int, float]:
     """The terms whose postings are read, with their weights. A long query keeps its rarest."""
     weights: dict[int, float] = {}
     for query in queries.values():
         codes = _rare_codes(query, corpus)
         for term, weight in query.weights.items():
             if any_term or term in corpus.frequencies:
-                weights[term] = weight * corpus.idf(term) * (_CODE_LOOKUP_WEIGHT if term in codes else 1)
+                weights[term] = (
+                    weight * corpus.idf(term) * (_CODE_LOOKUP_WEIGHT if term in codes else 1)
+                )
     heaviest = sorted(weights, key=weights.__getitem__, reverse=True)
     return {term: weights[term] for term in heaviest[: None if any_term else MAX_LOOKUP_TERMS]}
 
@@ -58,7 +62,11 @@ def rank(
         query = queries[language]
         rows = [row for row, each in enumerate(candidates) if languages[each.language] == language]
         keywords = bm25.score([candidates[row].terms for row in rows], query, corpus)
-        scores[rows], phrases[rows], coverage[rows] = keywords.bm25, keywords.phrases, keywords.coverage
+        scores[rows], phrases[rows], coverage[rows] = (
+            keywords.bm25,
+            keywords.phrases,
+            keywords.coverage,
+        )
         for term, code in _rare_codes(query, corpus).items() if vector_weight < 1 else ():
             for holder in np.flatnonzero(keywords.holds[:, keywords.terms.index(term)]):
                 codes.setdefault(rows[holder], []).append(code)
@@ -68,7 +76,9 @@ def rank(
     totals = fuse(cosines=cosines, bm25=scores, phrases=phrases, vector_weight=vector_weight)
     totals += [each.boost for each in candidates]
     totals[list(codes)] += CODE_BONUS
-    order = [row for row in np.argsort(-totals, kind="stable").tolist() if vector_weight or scores[row]]
+    order = [
+        row for row in np.argsort(-totals, kind="stable").tolist() if vector_weight or scores[row]
+    ]
     return [
         Ranked(
             id=candidates[row].id,

@@ -5,12 +5,13 @@ from dataclasses import replace
 from uuid import UUID
 
 import numpy as np
-from django.conf import settings
-
 from core.actors import Actor, Capability
 from core.database import query
 from core.errors import Conflict, Forbidden
 from core.isolation import tenant_scope
+from django.conf import settings
+from retrieval.spaces import QueryVector, embed_query
+
 from knowledge import access
 from knowledge.access import BULKY, Level
 from knowledge.arrays import array_literal
@@ -22,7 +23,6 @@ from retrieval import bm25, reranking
 from retrieval.embedders.base import unit_length
 from retrieval.fusion import VECTOR_WEIGHT
 from retrieval.languages import primary_language
-from retrieval.spaces import QueryVector, embed_query
 
 logger = logging.getLogger(__name__)
 
@@ -164,7 +164,11 @@ def compare(
                   (SELECT inner_product(vector, %s::halfvec) FROM knowledge_passagevector
                    WHERE owner_id = c.id AND space_id = %s::int2)
            FROM unnest(%s::int8[]) WITH ORDINALITY c(id, place) ORDER BY place""",
-        [vector.literal if vector else None, space, array_literal(h.passage_id for h in results.hits)],
+        [
+            vector.literal if vector else None,
+            space,
+            array_literal(h.passage_id for h in results.hits),
+        ],
     )
     languages = [primary_language(hit.language) for hit in results.hits]
     queries = {language: bm25.analyse(text, language) for language in set(languages)}
@@ -172,5 +176,6 @@ def compare(
     texts = [terms or b"" for _, terms, _ in rows]
     scores = {language: bm25.score(texts, each, corpus).bm25 for language, each in queries.items()}
     return [
-        (float(scores[language][row]), rows[row][2] or 0.0) for row, language in enumerate(languages)
+        (float(scores[language][row]), rows[row][2] or 0.0)
+        for row, language in enumerate(languages)
     ]

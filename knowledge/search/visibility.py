@@ -8,6 +8,7 @@ from uuid import UUID
 
 from core.database import query
 from core.filters import Column, Filter, filter_sql, unknown_key, unproven_keys
+
 from knowledge.access import Reach
 from knowledge.arrays import array_literal
 from knowledge.models import Version
@@ -22,7 +23,9 @@ COLUMNS = {
 }
 _GRANTED = "(d.collection_id = ANY(%(collections)s::uuid[]) OR d.id = ANY(%(documents)s::uuid[]))"
 # Expiry is checked here as well as by a job, so that it holds with no worker running.
-_LIVE = "v.id = d.live_version_id AND (v.expires_at IS NULL OR v.expires_at > statement_timestamp())"
+_LIVE = (
+    "v.id = d.live_version_id AND (v.expires_at IS NULL OR v.expires_at > statement_timestamp())"
+)
 _LIVE_THEN = """v.published_at <= %(as_of)s
     AND coalesce(v.retired_at, v.expires_at, 'infinity') > %(as_of)s"""
 

@@ -3,13 +3,13 @@ from collections import Counter
 from pathlib import Path
 from typing import Any
 
+from core.actors import Actor
+from core.management.base import KithbaseCommand
+from core.tenants import chosen_tenant
 from django.core.management import CommandError
 from tqdm import tqdm
 
 from core import limits
-from core.actors import Actor
-from core.management.base import KithbaseCommand
-from core.tenants import chosen_tenant
 from knowledge.sources import check_length
 from knowledge.syncing import FileResult, Outcome, Sync
 
@@ -22,7 +22,8 @@ class Command(KithbaseCommand):
         parser.add_argument("--tenant", help="Needed if there is more than one.")
         parser.add_argument("--collection", help="Created, closed, if it is new.")
         parser.add_argument(
-            "--name", help="Names this sync and starts each external id. Default: the folder's name."
+            "--name",
+            help="Names this sync and starts each external id. Default: the folder's name.",
         )
         parser.add_argument("--draft", action="store_true", help="Save drafts; publish nothing.")
 

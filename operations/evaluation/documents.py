@@ -1,0 +1,83 @@
+"""Document search, scored as nDCG@10 over documents, each at the rank of its best passage."""
+
+import math
+import statistics
+import time
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from core.actors import Actor
+from core.errors import Invalid, Unavailable
+from core.isolation import tenant_scope
+from retrieval.spaces import embed_texts
+
+from knowledge.drafting import save_document
+from knowledge.inline import indexed, side_by_side
+from knowledge.models import PassageVector, Version
+from knowledge.search import Mode, Search, search
+from knowledge.sources import Source
+
+DEPTH = 10
+# Enough passages for ten different documents.
+PASSAGES = 30
+_SAMPLE = 600
+
+Record = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Quality:
+    ndcg: float
+    median_ms: float
+
+
+def ndcg(ranked: Iterable[str], relevant: Collection[str]) -> float:
+    documents = list(dict.fromkeys(ranked))[:DEPTH]
+    gain = sum(_discount(rank) for rank, name in enumerate(documents) if name in relevant)
+    return gain / sum(map(_discount, range(min(len(set(relevant)), DEPTH))))
+
+
+def load_documents(actor: Actor, documents: Sequence[Record]) -> float:
+    """Publish `{id, title, content}` records as the API does. Returns the seconds taken."""
+
+    def publish(record: Record) -> None:
+        source = Source(record["content"], title=record.get("title") or "")
+        saved = save_document(actor=actor, external_id=str(record["id"]), source=source)
+        if (version := indexed(saved.version)).indexing == Version.Indexing.FAILED:
+            raise Invalid(f"Document {record['id']} could not be indexed: {version.error}")
+
+    embed_texts(["Loading the model is not part of the time."])
+    started = time.perf_counter()
+    for _ in side_by_side(publish, documents):
+        pass
+    return time.perf_counter() - started
+
+
+def bare_embedding_seconds(actor: Actor) -> float:
+    """How long the embedder alone needs for the tenant's passages, from an even sample."""
+    with tenant_scope(actor.tenant_id):
+        texts = PassageVector.texts(list(PassageVector.owners().defer("terms").order_by("id")))
+    sample = texts[:: math.ceil(len(texts) / _SAMPLE)]
+    started = time.perf_counter()
+    embed_texts(sample)
+    return (time.perf_counter() - started) * sum(map(len, texts)) / sum(map(len, sample))
+
+
+def score_queries(
+    actor: Actor, queries: Sequence[Record], mode: Mode = Mode.HYBRID, *, rerank: bool = False
+) -> Quality:
+    scores, seconds = [], []
+    for record in queries:
+        started = time.perf_counter()
+        found = search(actor=actor, request=Search(record["query"], PASSAGES, mode), rerank=rerank)
+        seconds.append(time.perf_counter() - started)
+        if found.degraded:
+            raise Unavailable(f"The {found.degraded[0]} is unavailable, so scores would mislead.")
+        relevant = [str(name) for name in record["relevant"]]
+        scores.append(ndcg((hit.external_id for hit in found.hits), relevant))
+    return Quality(statistics.fmean(scores), statistics.median(seconds) * 1000)
+
+
+def _discount(rank: int) -> float:
+    return 1 / math.log2(rank + 2)

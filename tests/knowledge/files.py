@@ -1,0 +1,86 @@
+"""Small real files of each format, built in memory."""
+
+from io import BytesIO
+from zipfile import ZIP_DEFLATED, ZipFile
+
+from openpyxl import Workbook
+
+SCAN = object()
+_WORD = 'xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main"'
+
+
+def pdf(*pages, locked=False):
+    """Each page is SCAN or a list of lines. A line that starts with `#` is set in large type."""
+    objects = [
+        "<< /Type /Catalog /Pages 2 0 R >>",
+        f"<< /Type /Pages /Count {len(pages)} "
+        f"/Kids [{' '.join(f'{6 + 2 * n} 0 R' for n in range(len(pages)))}] >>",
+        "<< /Type /Font /Subtype /Type1 /BaseFont /Helvetica >>",
+        "<< /Subtype /Image /Width 1 /Height 1 /ColorSpace /DeviceGray /BitsPerComponent 8 "
+        "/Length 1 >>\nstream\nx\nendstream",
+        f"<< /Filter /Standard /V 1 /R 2 /P -4 /O <{'ab' * 32}> /U <{'cd' * 32}> >>",
+    ]
+    for page in pages:
+        drawing = "600 0 0 800 0 0 cm /Scan Do" if page is SCAN else _lines(page)
+        objects += [
+            f"<< /Type /Page /Parent 2 0 R /Contents {len(objects) + 2} 0 R "
+            "/MediaBox [0 0 600 800] "
+            "/Resources << /Font << /F 3 0 R >> /XObject << /Scan 4 0 R >> >> >>",
+            f"<< /Length {len(drawing)} >>\nstream\n{drawing}\nendstream",
+        ]
+    body, table = "%PDF-1.4\n", f"xref\n0 {len(objects) + 1}\n0000000000 65535 f \n"
+    for number, content in enumerate(objects, 1):
+        table += f"{len(body):010} 00000 n \n"
+        body += f"{number} 0 obj\n{content}\nendobj\n"
+    lock = "/Encrypt 5 0 R /ID [<00> <00>]" if locked else ""
+    trailer = f"trailer\n<< /Size {len(objects) + 1} /Root 1 0 R {lock} >>"
+    return f"{body}{table}{trailer}\nstartxref\n{len(body)}\n%%EOF".encode()
+
+
+def _lines(lines):
+    return "\n".join(
+        f"BT /F {18 if line.startswith('#') else 10} Tf 40 {760 - 24 * row} Td "
+        f"({line.lstrip('# ')}) Tj ET"
+        for row, line in enumerate(lines)
+    )
+
+
+def docx(*blocks):
+    """Each block is a paragraph, a heading that starts with `#`, or a list of table rows."""
+    body = "".join(_table(b) if isinstance(b, list) else _paragraph(b) for b in blocks)
+    document = f"<w:document {_WORD}><w:body>{body}</w:body></w:document>"
+    return archive({"word/document.xml": document})
+
+
+def _paragraph(text):
+    style = '<w:pPr><w:pStyle w:val="Heading1"/></w:pPr>' if text.startswith("#") else ""
+    return f"<w:p>{style}<w:r><w:t>{text.lstrip('# ')}</w:t></w:r></w:p>"
+
+
+def _table(rows):
+    cells = ("".join(f"<w:tc>{_paragraph(cell)}</w:tc>" for cell in row) for row in rows)
+    return f"<w:tbl>{''.join(f'<w:tr>{row}</w:tr>' for row in cells)}</w:tbl>"
+
+
+def archive(entries):
+    data = BytesIO()
+    with ZipFile(data, "w", ZIP_DEFLATED) as zipped:
+        for name, content in entries.items():
+            zipped.writestr(name, content)
+    return data.getvalue()
+
+
+def xlsx(rows, *, formats=None, hidden=None):
+    book = Workbook()
+    book.active.title = "Parts"
+    for row in rows:
+        book.active.append(row)
+    for cell, number_format in (formats or {}).items():
+        book.active[cell].number_format = number_format
+    if hidden:
+        sheet = book.create_sheet("Margins")
+        sheet.append(hidden)
+        sheet.sheet_state = "hidden"
+    data = BytesIO()
+    book.save(data)
+    return data.getvalue()

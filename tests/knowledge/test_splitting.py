@@ -1,0 +1,65 @@
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from knowledge.markup import searchable_text
+from knowledge.readers import Reading, read
+from knowledge.splitting import split
+from retrieval.embedders.builtin import WINDOW, count_tokens
+from tests.knowledge.files import pdf
+
+
+def passages(reading, window=WINDOW):
+    return split(reading, title="Kettles", window=window, count_tokens=count_tokens)
+
+
+def test_each_passage_has_its_heading_path():
+    text = (
+        "Intro.\r\n\r\n# Care\r\n## Descaling\r\nUse vinegar.\r\n\r\nWarranty\r\n===\r\nTwo years."
+    )
+    assert [(span.heading, span.quote(text)) for span in passages(Reading(text))] == [
+        ("", "Intro."),
+        ("Care > Descaling", "Use vinegar."),
+        ("Warranty", "Two years."),
+    ]
+
+
+def test_a_comment_in_code_is_not_a_heading():
+    [span] = passages(Reading("```sh\n# install\nmake\n```"))
+    assert span.heading == ""
+
+
+def test_a_heading_with_nothing_under_it_can_still_be_found():
+    text = "# Closed on Sundays\n# Prices\nLow."
+    assert passages(Reading(text))[0].quote(text) == "# Closed on Sundays"
+
+
+def test_every_table_row_is_whole_and_keeps_its_header():
+    rows = [f"| XR-{number} | Kettle lid, size {number} |" for number in range(200)]
+    text = "Prices:\n\n| Part | Name |\n|---|---|\n" + "\n".join(rows) + "\n\nAsk us."
+    _, *table, last = passages(Reading(text))
+    assert len(table) > 5
+    assert all(span.quote(text).startswith("| Part | Name |\n|---|---|\n| XR-") for span in table)
+    assert [row for span in table for row in text[span.start : span.end].splitlines()] == rows
+    assert last.quote(text) == "Ask us."
+
+
+def test_a_passage_lies_on_one_page():
+    reading = read(pdf(["# Care", "Wipe the outside"], [], ["Never immerse it"]), "pdf")
+    assert [(span.page, span.heading) for span in passages(reading)] == [(1, "Care"), (3, "Care")]
+
+
+def test_long_text_fits_the_embedders_window():
+    text = "# Care\n" + "Descale the kettle monthly. " * 150 + "水壶每月除垢一次。" * 150
+    for span in passages(Reading(text)):
+        embedded = searchable_text(title="Kettles", heading=span.heading, text=span.quote(text))
+        assert count_tokens(embedded) <= WINDOW
+
+
+FRAGMENTS = ["kettle ", "水壶", "\n", "\r\n", "\n\n", ". ", "x" * 300, "|", "👩‍🔧", "e\u0301", "\t"]
+
+
+@settings(derandomize=True, max_examples=150, deadline=None)
+@given(st.lists(st.sampled_from(FRAGMENTS), max_size=120).map("".join))
+def test_no_text_is_lost_or_repeated(text):
+    kept = "".join(text[span.start : span.end] for span in passages(Reading(text), window=16))
+    assert "".join(kept.split()) == "".join(text.split())
