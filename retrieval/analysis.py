@@ -54,7 +54,7 @@ def words(text: str, language: str = "en", ignoring: frozenset[str] = frozenset(
 
 
 def codes(text: str) -> list[str]:
-    """Part numbers and error codes without their punctuation: `XR-20/B` and `XR 20 B` are `xr20b`.
+    """Part numbers and error codes without their punctuation: `XR-20/B` and `XR 20 B` are `XR20B`.
 
     Parts that a space separates are joined only where they are written like a code.
     """
@@ -74,7 +74,8 @@ def possible_codes(query: str) -> list[str]:
     for run in _runs(query):
         for start, first in enumerate(run):
             found.extend(_codes_within(first.upper()))
-            found.extend(_joined(run[start : start + _MAX_PARTS]))
+            if first not in STOP_WORDS["en"]:  # In "a 100 watt bulb" there is no `A100`.
+                found.extend(_joined(run[start : start + _MAX_PARTS]))
     return list(dict.fromkeys(found))
 
 
@@ -124,7 +125,8 @@ def _has_digit(text: str) -> bool:
 
 
 def _bare(compound: str) -> str:
-    return _JOINER.sub("", compound).lower()
+    # Upper case sets a code apart from words, which are lower case: `E-MAIL` is not `email`.
+    return _JOINER.sub("", compound).upper()
 
 
 def _normalised(text: str) -> str:

@@ -109,7 +109,7 @@ def _whole_codes(held: dict[int, list[str]]) -> dict[int, list[str]]:
 
 
 def _reason(candidate: Candidate, codes: list[str], coverage: float, has_phrase: bool) -> str:
-    parts = [f"exact code {code.upper()}" for code in codes]
+    parts = [f"exact code {code}" for code in codes]
     if coverage:
         parts.append(f"keyword match {coverage:.0%}" + (" with a phrase" if has_phrase else ""))
     if candidate.cosine is not None:

@@ -19,12 +19,14 @@ SPELLINGS = [
 
 @pytest.mark.parametrize("written", SPELLINGS)
 def test_a_code_is_one_term_however_it_is_punctuated(written):
-    assert "xr2040b" in codes(f"Order part {written}, in stock.")
-    assert "xr2040b" in possible_codes(f"do you have {written.lower()}?")
+    assert "XR2040B" in codes(f"Order part {written}, in stock.")
+    assert "XR2040B" in possible_codes(f"do you have {written.lower()}?")
 
 
 def test_quantities_and_hyphenated_words_are_not_codes():
     assert codes("A well-known 30-day trial of 1.5 litres, the 2nd since 2024") == []
+    assert "A100" not in possible_codes("a 100 watt bulb")
+    assert set(possible_codes("e-mail")).isdisjoint(terms("email"))
 
 
 @pytest.mark.parametrize(
