@@ -9,11 +9,11 @@ from dataclasses import dataclass
 from enum import StrEnum
 from uuid import UUID
 
+from django.db.models import Q, QuerySet
+
 from core.actors import Actor, Capability
 from core.database import query
 from core.errors import Forbidden, NotFound
-from django.db.models import Q, QuerySet
-
 from knowledge.models import Collection, Document, Version
 
 # The columns that can be as large as a file.

@@ -1,13 +1,12 @@
 from typing import Any
 from uuid import UUID
 
+from core import audit, limits
 from core.actors import Actor, Capability
 from core.database import lock_until_commit
 from core.errors import Conflict, Invalid, NotFound
 from core.isolation import tenant_scope
 from core.models import Tenant, User
-
-from core import audit, limits
 from knowledge import access
 from knowledge.access import Level
 from knowledge.grants import write_grant

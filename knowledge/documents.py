@@ -8,14 +8,14 @@ from datetime import date
 from typing import IO
 from uuid import UUID
 
-from core.actors import Actor, Capability
-from core.errors import Gone, NotFound, TooLarge
-from core.isolation import tenant_scope
 from django.core.files.base import ContentFile
 from django.db.models import QuerySet
 from django.utils import timezone
 
 from core import audit
+from core.actors import Actor, Capability
+from core.errors import Gone, NotFound, TooLarge
+from core.isolation import tenant_scope
 from knowledge import access, postings
 from knowledge.access import BULKY, Level
 from knowledge.collections import collection_named

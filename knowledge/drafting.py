@@ -4,16 +4,16 @@ from dataclasses import dataclass
 from datetime import datetime
 from uuid import UUID
 
+from django.core.files.base import ContentFile
+from django.core.files.storage import default_storage
+from django.utils import timezone
+
 from core.actors import Actor
 from core.database import lock_until_commit
 from core.errors import Conflict, Forbidden, Invalid
 from core.isolation import tenant_scope
 from core.models import Job
 from core.tenants import storage_path
-from django.core.files.base import ContentFile
-from django.core.files.storage import default_storage
-from django.utils import timezone
-
 from knowledge import access, lifecycle, publishing
 from knowledge.access import BULKY, Level
 from knowledge.collections import collection_named
@@ -153,5 +153,5 @@ def _keep(
             actor=actor, document_id=document.id, number=version.number, publish_at=publish_at
         )
     version = document.versions.defer(*BULKY).get(id=version.id)
-    job_id = Job.objects.filter(id=version.job_id).values_list("id", flat=True).first()
+    job_id = Job.objects.filter(id__in=[version.job_id]).values_list("id", flat=True).first()
     return Saved(document, version, unchanged=True, job_id=job_id)

@@ -4,6 +4,11 @@ from dataclasses import dataclass
 from typing import Any, Literal
 from uuid import UUID
 
+from django.contrib.auth.models import Group, Permission
+from django.db.models import Q
+from django.utils import timezone
+
+from core import audit
 from core.actors import STAFF_ROLES, Actor
 from core.database import lock_until_commit
 from core.errors import Invalid, NotFound
@@ -11,11 +16,6 @@ from core.isolation import tenant_scope
 from core.keys import actor_for_key
 from core.models import User
 from core.staff import actor_for_staff, ensure_reader_group
-from django.contrib.auth.models import Group, Permission
-from django.db.models import Q
-from django.utils import timezone
-
-from core import audit
 from knowledge import access
 from knowledge.access import Level
 from knowledge.models import Collection, Document

@@ -12,12 +12,10 @@ from typing import Any
 from uuid import UUID
 
 import numpy as np
-from core.database import query
-from core.isolation import tenant_scope
-from retrieval.spaces import Embedded, Space, active_space, embed_texts
-from retrieval.vectors import store_vectors
 
 from core import limits
+from core.database import query
+from core.isolation import tenant_scope
 from knowledge import lifecycle
 from knowledge.markup import searchable_text, without_markup
 from knowledge.models import Document, Passage, PassageVector, Version
@@ -28,6 +26,8 @@ from retrieval import bm25
 from retrieval.analysis import ANALYSIS_VERSION, has_stemmer, terms
 from retrieval.embedders.builtin import WINDOW, count_tokens
 from retrieval.languages import guess_language
+from retrieval.spaces import Embedded, Space, active_space, embed_texts
+from retrieval.vectors import store_vectors
 
 _BATCH = 256
 _READ_FIELDS = ["title", "language", "metadata", "text", "content", "warnings", "indexing", "error"]

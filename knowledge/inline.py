@@ -5,11 +5,11 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
+from django.db import connection
+
 from core.errors import NotFound
 from core.isolation import tenant_scope
 from core.jobs.runner import run_next
-from django.db import connection
-
 from knowledge.models import Version
 
 # The embedder releases the GIL, so one document is embedded while another is being stored.

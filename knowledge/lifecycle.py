@@ -2,13 +2,13 @@
 
 from datetime import datetime
 
-from core.actors import Actor
-from core.errors import Invalid
-from core.jobs.queue import enqueue
 from django.db.models import Q
 from django.utils import timezone
 
 from core import audit
+from core.actors import Actor
+from core.errors import Invalid
+from core.jobs.queue import enqueue
 from knowledge import postings
 from knowledge.access import BULKY
 from knowledge.models import Document, Version

@@ -10,7 +10,6 @@ from itertools import islice
 from uuid import UUID
 
 from core.database import lock_until_commit, query
-
 from knowledge.arrays import array_literal
 from knowledge.models import Version
 from retrieval import bm25

@@ -3,13 +3,13 @@
 from datetime import datetime
 from uuid import UUID
 
+from django.utils import timezone
+
+from core import audit
 from core.actors import Actor
 from core.errors import Conflict
 from core.isolation import tenant_scope
 from core.models import Job
-from django.utils import timezone
-
-from core import audit
 from knowledge import lifecycle
 from knowledge.access import BULKY, Level, locked_document, numbered, require
 from knowledge.models import Document, Version
@@ -141,7 +141,7 @@ def retry_indexing(*, actor: Actor, document_id: UUID, number: int) -> Version:
         _, version = _locked(actor, Level.CHANGE, document_id, number)
         if version.indexing != Version.Indexing.FAILED:
             raise Conflict("Only a version whose indexing failed can be tried again.")
-        Job.objects.filter(id=version.job_id, status=Job.Status.FAILED).delete()
+        Job.objects.filter(id__in=[version.job_id], status=Job.Status.FAILED).delete()
         lifecycle.queue_indexing(version, bulk=bool(version.file))
         version.indexing, version.error = Version.Indexing.PENDING, ""
         version.save(update_fields=["indexing", "error", "job_id"])

@@ -4,17 +4,17 @@ from datetime import datetime
 from functools import partial
 from uuid import UUID
 
-from core.actors import Actor, Capability
-from core.database import query
-from core.errors import NotFound
-from core.isolation import tenant_scope
-from core.models import Job, StoredResponse
 from django.core.files.storage import default_storage
 from django.db import transaction
 from django.db.models import Q
 from django.dispatch import Signal
 
 from core import audit
+from core.actors import Actor, Capability
+from core.database import query
+from core.errors import NotFound
+from core.isolation import tenant_scope
+from core.models import Job, StoredResponse
 from knowledge import access, lifecycle, postings
 from knowledge.access import BULKY, Level
 from knowledge.models import Document, Version

@@ -7,9 +7,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-from core.errors import Invalid, TooLarge
-
 from core import limits
+from core.errors import Invalid, TooLarge
 from knowledge.readers import FORMATS, TEXT_FORMATS, UnreadableFile, format_of
 from knowledge.readers.types import MAX_TEXT_CHARACTERS
 

@@ -10,7 +10,6 @@ from pathlib import Path
 from core.actors import Actor
 from core.errors import Conflict, Invalid, KithbaseError
 from core.isolation import tenant_scope
-
 from knowledge.drafting import save_document
 from knowledge.inline import indexed, side_by_side
 from knowledge.models import Document, Version

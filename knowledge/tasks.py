@@ -3,7 +3,6 @@ from typing import Any
 from core.isolation import tenant_scope
 from core.jobs.queue import JobFailed, TryAgain, job_handler
 from core.models import Job
-
 from knowledge import lifecycle
 from knowledge.models import Document
 from knowledge.readers import UnreadableFile

@@ -6,7 +6,7 @@ from uuid import UUID
 
 from django.apps import apps
 from django.db import connection
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from core.database import query
 from core.isolation import all_subjects_scope, tenant_scope
@@ -60,7 +60,7 @@ def request_backfill(tenant_id: UUID) -> None:
 
 
 def missing(model: type[StoredVector], space: Space) -> QuerySet[Any]:
-    stored = model._default_manager.filter(owner=OuterRef("pk"), space=space.id)
+    stored = model._default_manager.filter(Q(owner=OuterRef("pk")), space=space.id)
     return model.owners().filter(~Exists(stored))
 
 

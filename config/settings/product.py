@@ -9,3 +9,5 @@ KITHBASE_METRICS_TOKEN = env.str("KITHBASE_METRICS_TOKEN", "")
 KITHBASE_EMBEDDER = env.str("KITHBASE_EMBEDDER", "builtin")
 KITHBASE_EMBEDDER_URL = env.str("KITHBASE_EMBEDDER_URL", "")
 KITHBASE_EMBEDDER_API_KEY = env.str("KITHBASE_EMBEDDER_API_KEY", "")
+# A cross-encoder that reorders the best results of a document search. Needs the `models` extra.
+KITHBASE_RERANKER = env.str("KITHBASE_RERANKER", "")

@@ -1,18 +1,18 @@
 from typing import Any
 from uuid import UUID
 
-from core.actors import Capability
-from core.api.fields import StrictSerializer
-from core.api.paging import page, page_of
-from core.api.parsers import BoundedJSONParser, check_storable
-from core.api.views import ApiView
-from core.isolation import tenant_scope
 from drf_spectacular.utils import extend_schema
 from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from core import limits
+from core.actors import Capability
+from core.api.fields import StrictSerializer
+from core.api.paging import page, page_of
+from core.api.parsers import BoundedJSONParser, check_storable
+from core.api.views import ApiView
+from core.isolation import tenant_scope
 from knowledge import access, documents, publishing
 from knowledge.api import requests, responses
 from knowledge.drafting import save_document

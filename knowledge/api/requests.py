@@ -1,5 +1,9 @@
 from typing import Any
 
+from drf_spectacular.utils import extend_schema_field
+from rest_framework import serializers
+
+from core import limits
 from core.api.fields import (
     FilterField,
     LimitField,
@@ -12,10 +16,6 @@ from core.api.fields import (
 )
 from core.api.paging import PageQuery
 from core.api.parsers import check_storable
-from drf_spectacular.utils import extend_schema_field
-from rest_framework import serializers
-
-from core import limits
 from knowledge.access import Level
 from knowledge.grants import GRANTEE_TYPES
 from knowledge.models.documents import EXTERNAL_ID_CHARACTERS, NOTE_CHARACTERS

@@ -1,8 +1,8 @@
-from core.api.views import ApiView
 from drf_spectacular.utils import extend_schema
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from core.api.views import ApiView
 from knowledge.api.requests import KnowledgeSearchSerializer
 from knowledge.api.responses import KnowledgeResultsSerializer, passage_data
 from knowledge.search import Mode, Search, search

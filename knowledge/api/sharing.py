@@ -2,15 +2,15 @@
 
 from uuid import UUID
 
+from drf_spectacular.utils import extend_schema
+from rest_framework.request import Request
+from rest_framework.response import Response
+
 from core.actors import Capability
 from core.api.fields import StrictSerializer
 from core.api.paging import PageQuery, page, page_of
 from core.api.views import ApiView
 from core.isolation import tenant_scope
-from drf_spectacular.utils import extend_schema
-from rest_framework.request import Request
-from rest_framework.response import Response
-
 from knowledge import access, collections, documents, grants
 from knowledge.api import requests
 from knowledge.api.responses import CollectionSerializer, GrantSerializer

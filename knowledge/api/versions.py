@@ -1,17 +1,17 @@
 from uuid import UUID
 
-from core.actors import Capability
-from core.api.fields import StrictSerializer
-from core.api.paging import PageQuery, page, page_of
-from core.api.views import ApiView
-from core.errors import NotFound
-from core.isolation import tenant_scope
 from django.http import FileResponse
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from core.actors import Capability
+from core.api.fields import StrictSerializer
+from core.api.paging import PageQuery, page, page_of
+from core.api.views import ApiView
+from core.errors import NotFound
+from core.isolation import tenant_scope
 from knowledge import access, documents, publishing
 from knowledge.api.requests import ExpirySerializer, PublicationSerializer
 from knowledge.api.responses import CitationSerializer, VersionSerializer, VersionTextSerializer

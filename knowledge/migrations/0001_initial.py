@@ -2,12 +2,13 @@
 
 import uuid
 
-import core.policies
 import django.db.models.deletion
 import django.utils.timezone
 import pgvector.django.halfvec
 from django.conf import settings
 from django.db import migrations, models
+
+import core.policies
 
 
 class Migration(migrations.Migration):

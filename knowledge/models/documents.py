@@ -1,9 +1,9 @@
-from core.models import TenantRow, User
-from core.registry import tenant_data
 from django.db import models
 from django.utils import timezone
 
 from core import limits
+from core.models import TenantRow, User
+from core.registry import tenant_data
 from knowledge.readers import FORMATS
 
 DEFAULT_COLLECTION = "default"

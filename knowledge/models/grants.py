@@ -1,10 +1,10 @@
 """django-guardian's grants, with direct foreign keys so that a search can join them."""
 
-from core.models import Tenant
-from core.registry import tenant_data
 from django.db import models
 from guardian.models import GroupObjectPermissionBase, UserObjectPermissionBase
 
+from core.models import Tenant
+from core.registry import tenant_data
 from knowledge.models.documents import Collection, Document
 
 

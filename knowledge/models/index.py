@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from typing import Any
 
+from django.db import models
+
 from core.models import Tenant
 from core.registry import tenant_data
-from django.db import models
-from retrieval.models import StoredVector
-
 from knowledge.markup import searchable_text
 from knowledge.models.documents import Collection, Version
+from retrieval.models import StoredVector
 
 
 @tenant_data("Spans of a version: what is retrieved and cited.")

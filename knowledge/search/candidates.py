@@ -14,11 +14,10 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from core.database import query
-from retrieval.spaces import QueryVector
-
 from knowledge.arrays import array_literal
 from knowledge.search.types import Boost
 from knowledge.search.visibility import Condition, Statistics, matching
+from retrieval.spaces import QueryVector
 
 # Up to this many passages, comparing with every vector is as quick as the index, and exact.
 EXACT_PASSAGES = 2000

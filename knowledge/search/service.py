@@ -2,16 +2,16 @@ import json
 import logging
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 from uuid import UUID
 
 import numpy as np
+from django.conf import settings
+
 from core.actors import Actor, Capability
 from core.database import query
 from core.errors import Conflict, Forbidden
 from core.isolation import tenant_scope
-from django.conf import settings
-from retrieval.spaces import QueryVector, embed_query
-
 from knowledge import access
 from knowledge.access import BULKY, Level
 from knowledge.arrays import array_literal
@@ -23,6 +23,7 @@ from retrieval import bm25, reranking
 from retrieval.embedders.base import unit_length
 from retrieval.fusion import VECTOR_WEIGHT
 from retrieval.languages import primary_language
+from retrieval.spaces import QueryVector, embed_query
 
 logger = logging.getLogger(__name__)
 
@@ -128,8 +129,8 @@ def _hits(ranked: Sequence[ranking.Ranked]) -> list[Hit]:
             FROM unnest(%s::int8[]) c(id), LATERAL {candidates.OWNERS}""",
         [array_literal(each.id for each in ranked)],
     )
-    details = {row[0]: (*row[:7], json.loads(row[7]), *row[8:]) for row in rows}
-    return [Hit(*details[each.id], *each[1:]) for each in ranked if each.id in details]
+    details: dict[int, Any] = {row[0]: (*row[:7], json.loads(row[7]), *row[8:]) for row in rows}
+    return [Hit(*(details[each.id] + each[1:])) for each in ranked if each.id in details]
 
 
 def _reranked(model: str, question: str, results: Results) -> Results:

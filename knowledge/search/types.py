@@ -6,7 +6,6 @@ from typing import Any
 from uuid import UUID
 
 from core.filters import Filter
-
 from knowledge.documents import citation_path
 from knowledge.search.visibility import Statistics
 from retrieval.embedders.base import Vector

@@ -8,7 +8,6 @@ from uuid import UUID
 
 from core.database import query
 from core.filters import Column, Filter, filter_sql, unknown_key, unproven_keys
-
 from knowledge.access import Reach
 from knowledge.arrays import array_literal
 from knowledge.models import Version

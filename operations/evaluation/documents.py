@@ -3,20 +3,24 @@
 import math
 import statistics
 import time
+from argparse import ArgumentParser
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
+
+from django.conf import settings
 
 from core.actors import Actor
 from core.errors import Invalid, Unavailable
 from core.isolation import tenant_scope
-from retrieval.spaces import embed_texts
-
 from knowledge.drafting import save_document
 from knowledge.inline import indexed, side_by_side
 from knowledge.models import PassageVector, Version
 from knowledge.search import Mode, Search, search
 from knowledge.sources import Source
+from operations.evaluation.files import read_records
+from retrieval.spaces import embed_texts
 
 DEPTH = 10
 # Enough passages for ten different documents.
@@ -32,6 +36,55 @@ class Quality:
     median_ms: float
 
 
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("documents", type=Path, help="JSON Lines of {id, title, content}")
+    parser.add_argument("queries", type=Path, help="JSON Lines of {query, relevant: [id]}")
+    parser.add_argument(
+        "--all-modes", action="store_true", help="Also score keywords and vectors alone"
+    )
+
+
+def run(actor: Actor, options: dict[str, Any]) -> dict[str, Any]:
+    documents, queries = read_test_set(options["documents"], options["queries"])
+    loading = load_documents(actor, documents)
+    figures: dict[str, Any] = {
+        "documents": len(documents),
+        "documents a second": len(documents) / loading,
+        "ingestion against the bare embedder": bare_embedding_seconds(actor) / loading,
+        "queries": len(queries),
+    }
+    variants = {"": (Mode.HYBRID, False)}
+    if options["all_modes"]:
+        variants |= {f", {mode}": (mode, False) for mode in (Mode.KEYWORD, Mode.VECTOR)}
+    if settings.KITHBASE_RERANKER:
+        variants[", reranked"] = (Mode.HYBRID, True)
+    for label, (mode, rerank) in variants.items():
+        quality = score_queries(actor, queries, mode, rerank=rerank)
+        figures |= {f"nDCG@10{label}": quality.ndcg, f"median ms{label}": quality.median_ms}
+    return figures
+
+
+def read_test_set(documents_file: Path, queries_file: Path) -> tuple[list[Record], list[Record]]:
+    """Refuses, before the slow part, what would make the score wrong."""
+    documents = read_records(documents_file, "id", "content")
+    queries = read_records(queries_file, "query", "relevant")
+    known: set[str] = set()
+    for record in documents:
+        name = str(record["id"])
+        if name in known:
+            raise Invalid(f"{documents_file}: two documents have the id {name}.")
+        if not isinstance(record["content"], str) or not record["content"].strip():
+            raise Invalid(f"{documents_file}: document {name} has no text as its content.")
+        known.add(name)
+    for number, record in enumerate(queries, 1):
+        place, relevant = f"{queries_file}, query {number}", record["relevant"]
+        if not (isinstance(record["query"], str) and isinstance(relevant, list) and relevant):
+            raise Invalid(f"{place}: give text as `query`, and a list of ids as `relevant`.")
+        if unknown := set(map(str, relevant)) - known:
+            raise Invalid(f"{place}: no document has the id {min(unknown)}.")
+    return documents, queries
+
+
 def ndcg(ranked: Iterable[str], relevant: Collection[str]) -> float:
     documents = list(dict.fromkeys(ranked))[:DEPTH]
     gain = sum(_discount(rank) for rank, name in enumerate(documents) if name in relevant)
@@ -42,7 +95,7 @@ def load_documents(actor: Actor, documents: Sequence[Record]) -> float:
     """Publish `{id, title, content}` records as the API does. Returns the seconds taken."""
 
     def publish(record: Record) -> None:
-        source = Source(record["content"], title=record.get("title") or "")
+        source = Source(record["content"], title=str(record.get("title") or ""))
         saved = save_document(actor=actor, external_id=str(record["id"]), source=source)
         if (version := indexed(saved.version)).indexing == Version.Indexing.FAILED:
             raise Invalid(f"Document {record['id']} could not be indexed: {version.error}")

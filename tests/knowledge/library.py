@@ -69,7 +69,11 @@ class Library:
     def grant(self, path, holder, level="view", expect=204):
         """`holder` is another Library, or the name of a reader group."""
         is_key = isinstance(holder, Library)
-        who = {"type": "key", "name": str(holder.key.id)} if is_key else {"type": "group", "name": holder}
+        who = (
+            {"type": "key", "name": str(holder.key.id)}
+            if is_key
+            else {"type": "group", "name": holder}
+        )
         return self.post(f"{path}/grants", expect, level=level, **who)
 
 

@@ -13,8 +13,6 @@ from core.models import Job
 from knowledge.inline import side_by_side
 from knowledge.models import CollectionSize, Passage, Posting, TermFrequency
 
-pytestmark = pytest.mark.django_db(transaction=True)
-
 
 def edition(number):
     return "\n".join(f"# Rule {rule}\nReturns, edition {number}" for rule in range(3))
@@ -24,7 +22,11 @@ def test_one_whole_version_is_searchable_while_publishers_race(library):
     library.publish("returns", edition(0))
 
     def race():
-        list(side_by_side(lambda n: library.with_role("editor").publish("returns", edition(n)), range(1, 13)))
+        list(
+            side_by_side(
+                lambda n: library.with_role("editor").publish("returns", edition(n)), range(1, 13)
+            )
+        )
         connection.close()
 
     with ThreadPoolExecutor(1) as background:

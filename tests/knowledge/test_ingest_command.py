@@ -3,8 +3,6 @@ from io import StringIO
 import pytest
 from django.core.management import CommandError, call_command
 
-pytestmark = pytest.mark.django_db(transaction=True)
-
 
 @pytest.fixture
 def folder(tmp_path):

@@ -47,7 +47,11 @@ def test_a_hidden_document_leaks_no_passage_title_or_count(library, private, age
 
 @pytest.mark.parametrize("target", ["collection", "document"])
 def test_a_grant_and_its_revocation_hold_on_the_next_request(library, private, agent, target):
-    path = library.collection_path("staff") if target == "collection" else f"/documents/{private['id']}"
+    path = (
+        library.collection_path("staff")
+        if target == "collection"
+        else f"/documents/{private['id']}"
+    )
     library.grant(path, agent)
     [cited, _] = agent.search(QUESTION)
     assert agent.get(cited["url"])["external_id"] == "private"
@@ -150,11 +154,18 @@ def test_a_draft_can_be_searched_as_a_chosen_audience(library, private, agent):
 
     def preview(actor, audience=None):
         found = preview_search(
-            actor=actor, document_id=private["id"], number=2, request=Search(QUESTION), audience=audience
+            actor=actor,
+            document_id=private["id"],
+            number=2,
+            request=Search(QUESTION),
+            audience=audience,
         )
         return [hit.text for hit in found.hits]
 
-    assert preview(library.actor) == ["Goodwill credit is capped at 50", "Store credit lasts a year"]
+    assert preview(library.actor) == [
+        "Goodwill credit is capped at 50",
+        "Store credit lasts a year",
+    ]
     assert preview(library.actor, agent.actor) == ["Store credit lasts a year"]
     with pytest.raises(NotFound):
         preview(agent.actor)

@@ -12,7 +12,7 @@ def files_of(library):
     return list(stored_files(storage_path(library.tenant.id)))
 
 
-def test_deleting_a_document_leaves_no_row_or_file(library, django_capture_on_commit_callbacks):
+def test_deleting_a_document_leaves_no_row_or_file(library):
     saved = library.upload("a.md", b"plum lantern")
     library.upload("a.md", b"plum lantern, revised")
     library.upload("a.md", b"plum lantern, drafted", publish="false")
@@ -24,8 +24,7 @@ def test_deleting_a_document_leaves_no_row_or_file(library, django_capture_on_co
         told.extend(version_ids)
 
     versions_purged.connect(listener)
-    with django_capture_on_commit_callbacks(execute=True):
-        library.call("delete", f"/documents/{saved['id']}", 204)
+    library.call("delete", f"/documents/{saved['id']}", 204)
     library.work()
 
     with tenant_scope(library.tenant.id):
@@ -37,15 +36,12 @@ def test_deleting_a_document_leaves_no_row_or_file(library, django_capture_on_co
     assert library.get("/status") == {"pending": 0, "failed": 0}
 
 
-def test_retention_spares_the_live_version_and_a_file_that_it_shares(
-    library, django_capture_on_commit_callbacks
-):
+def test_retention_spares_the_live_version_and_a_file_that_it_shares(library):
     first = library.upload("a.md", b"Thirty days")
     library.upload("a.md", b"Seven days")
     library.post(f"/documents/{first['id']}/rollback", 202, version=1)
     library.work()
-    with django_capture_on_commit_callbacks(execute=True):
-        assert purge_retired_versions(actor=library.actor, retired_before=timezone.now()) == 2
+    assert purge_retired_versions(actor=library.actor, retired_before=timezone.now()) == 2
     library.version(first, 404)
     assert library.texts("days") == ["Thirty days"]
     kept = library.client.get(f"/api/v1{version_path({**first, 'version': 3})}/file")

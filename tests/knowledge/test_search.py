@@ -67,7 +67,13 @@ def test_each_document_is_searched_in_its_own_language(shop):
     shop.publish("de", "Rechnungen kommen per Post.", language="de")
     shop.publish("zh", "如果丢失了电话，请使用备用代码登录。猫不能进店。")
     shop.publish("ja", "パスワードを忘れた場合は再設定してください。")
-    queries = {"contrasena": "es", "Rechnung": "de", "备用代码": "zh", "猫": "zh", "パスワード": "ja"}
+    queries = {
+        "contrasena": "es",
+        "Rechnung": "de",
+        "备用代码": "zh",
+        "猫": "zh",
+        "パスワード": "ja",
+    }
     for query, expected in queries.items():
         assert shop.found(query, mode="keyword") == [expected]
 
@@ -79,7 +85,9 @@ def test_filters_are_typed_and_combine(shop):
     assert set(shop.found("help", filters={"or": [late, tagged]})) == ARTICLES.keys() - {"shipping"}
     assert shop.found("help", filters={**late, "value": "2"}) == []
     assert shop.found("help", filters={"key": "collection", "op": "eq", "value": "100%s"}) == []
-    assert len(shop.found("help", filters={"key": "collection", "op": "eq", "value": "default"})) == 4
+    assert (
+        len(shop.found("help", filters={"key": "collection", "op": "eq", "value": "default"})) == 4
+    )
 
 
 def test_a_filter_is_never_silently_ignored(shop):
@@ -92,7 +100,10 @@ def test_a_filter_is_never_silently_ignored(shop):
 def test_what_is_known_of_a_person_can_steer_the_search(library):
     library.publish("py", "Install the client with pip.", metadata={"stack": "python"})
     library.publish("ts", "Install the client with npm for TypeScript.", metadata={"stack": "ts"})
-    question, memory = "install the client with pip or another tool", "I write TypeScript and use npm"
+    question, memory = (
+        "install the client with pip or another tool",
+        "I write TypeScript and use npm",
+    )
     vector, remembered = embed_query(question), embed_query(memory)
     boost = Boost(parse_filter({"key": "stack", "op": "eq", "value": "ts"}), 0.8)
 

@@ -4,7 +4,7 @@ from datetime import timedelta
 from django.utils import timezone
 
 from core.isolation import tenant_scope
-from core.models import AuditEntry, Job
+from core.models import AuditEntry
 from knowledge.indexing import index_version
 from knowledge.models import Version
 from tests.knowledge.library import version_path
@@ -66,19 +66,20 @@ def test_unchanged_passages_are_not_embedded_again(library):
     assert library.search("parcels", mode="vector")[0]["reason"] == before["reason"]
 
 
-def test_a_failed_update_leaves_the_working_version_and_says_why(library, embedder_outage):
+def test_a_failed_update_leaves_the_working_version_and_says_why(
+    library, embedding_endpoint, run_jobs
+):
     library.publish("returns", THIRTY)
-    with embedder_outage():
-        saved = library.publish("returns", FOURTEEN)
-        answer = library.post("/knowledge/search", query="returns")
+    embedding_endpoint.down = True
+    saved = library.publish("returns", FOURTEEN)
+    answer = library.post("/knowledge/search", query="returns")
     assert [hit["text"] for hit in answer["results"]] == [THIRTY]
     assert answer["degraded"] == ["embedder"]
     assert library.get(f"/documents/{saved['id']}")["version"] == 1
     assert "embedder is unavailable" in library.version(saved)["error"]
 
-    with tenant_scope(library.tenant.id):
-        Job.objects.update(run_after=timezone.now())
-    library.work()
+    embedding_endpoint.down = False
+    run_jobs(retries=True)
     assert library.texts("returns") == [FOURTEEN]
     assert library.version(saved)["error"] is None
 
@@ -183,7 +184,12 @@ def test_as_of_searches_what_was_live_then(library):
 
 def test_bad_requests_name_their_field(library):
     past = timezone.now() - timedelta(days=1)
-    for field, value in [("expires_at", past), ("language", "?"), ("format", "pdf"), ("tilte", "x")]:
+    for field, value in [
+        ("expires_at", past),
+        ("language", "?"),
+        ("format", "pdf"),
+        ("tilte", "x"),
+    ]:
         assert library.send("a", "Text", 400, **{field: value})["errors"][0]["field"] == field
     assert library.send("a", " \n", 400)["errors"][0]["field"] == "content"
     library.get(f"/documents/{library.key.id}/versions/{10**30}", 404)

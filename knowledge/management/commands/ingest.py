@@ -3,13 +3,13 @@ from collections import Counter
 from pathlib import Path
 from typing import Any
 
-from core.actors import Actor
-from core.management.base import KithbaseCommand
-from core.tenants import chosen_tenant
 from django.core.management import CommandError
 from tqdm import tqdm
 
 from core import limits
+from core.actors import Actor
+from core.management.base import KithbaseCommand
+from core.tenants import chosen_tenant
 from knowledge.sources import check_length
 from knowledge.syncing import FileResult, Outcome, Sync
 
