@@ -25,6 +25,8 @@ class Kept:
     """Left by an erasure, for a reason that the receipt states."""
 
     reason: str
+    # Text fields that the erasure empties.
+    blanks: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -3,6 +3,7 @@ from core.models.audit import AuditEntry
 from core.models.jobs import Job, QueuePulse
 from core.models.requests import RateWindow, StoredResponse
 from core.models.tenants import Tenant, TenantRow
+from core.models.tombstones import Tombstone
 
 __all__ = [
     "ApiKey",
@@ -14,5 +15,6 @@ __all__ = [
     "StoredResponse",
     "Tenant",
     "TenantRow",
+    "Tombstone",
     "User",
 ]

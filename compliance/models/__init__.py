@@ -1,0 +1,14 @@
+from compliance.models.ledger import AppliedEntry, LedgerOrigin
+from compliance.models.requests import Erasure, Export, LegalHold, PrivacyRequest
+from compliance.models.retention import RetentionPolicy, RetentionRun
+
+__all__ = [
+    "AppliedEntry",
+    "Erasure",
+    "Export",
+    "LedgerOrigin",
+    "LegalHold",
+    "PrivacyRequest",
+    "RetentionPolicy",
+    "RetentionRun",
+]

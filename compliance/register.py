@@ -1,0 +1,113 @@
+"""The register of privacy requests, each with a deadline, a handler and a status."""
+
+from datetime import datetime, timedelta
+from typing import Any
+from uuid import UUID
+
+from django.utils import timezone
+
+from compliance.models import PrivacyRequest
+from core import audit
+from core.actors import Actor, Capability
+from core.errors import Invalid, NotFound
+from core.isolation import all_subjects_scope
+from core.models import User
+from memory.subjects import ensure_subject
+
+# Never longer than the calendar month that the GDPR allows.
+TIME_TO_ANSWER = timedelta(days=28)
+CLOSED = (PrivacyRequest.Status.DONE, PrivacyRequest.Status.REFUSED)
+CHANGEABLE = {"status", "due_at", "handler_id", "note"}
+
+
+def open_request(
+    *,
+    actor: Actor,
+    subject: str,
+    kind: str,
+    received_at: datetime | None = None,
+    due_at: datetime | None = None,
+    handler_id: int | None = None,
+    note: str = "",
+) -> PrivacyRequest:
+    actor.require(Capability.HANDLE_PRIVACY)
+    received_at = received_at or timezone.now()
+    with all_subjects_scope(actor.tenant_id):
+        request = PrivacyRequest(
+            tenant_id=actor.tenant_id,
+            subject_id=ensure_subject(actor.tenant_id, subject).id,
+            kind=kind,
+            received_at=received_at,
+            due_at=due_at or received_at + TIME_TO_ANSWER,
+            handler_id=handler_id,
+            note=note,
+        )
+        _save(actor, request, "privacy_request.open")
+    return request
+
+
+def get_request(*, actor: Actor, request_id: UUID) -> PrivacyRequest:
+    actor.require(Capability.HANDLE_PRIVACY)
+    with all_subjects_scope(actor.tenant_id):
+        if request := PrivacyRequest.objects.filter(id=request_id).first():
+            return request
+    raise NotFound("There is no such privacy request.")
+
+
+def update_request(*, actor: Actor, request_id: UUID, **changes: Any) -> PrivacyRequest:
+    """Change any of `status`, `due_at`, `handler_id` and `note`."""
+    if unknown := changes.keys() - CHANGEABLE:
+        raise Invalid("This cannot be changed.", field=min(unknown))
+    with all_subjects_scope(actor.tenant_id):
+        # Waits for an erasure that is emptying the note, which a stale copy would put back.
+        PrivacyRequest.objects.select_for_update(no_key=True).filter(id=request_id).first()
+        request = get_request(actor=actor, request_id=request_id)
+        for name, value in changes.items():
+            setattr(request, name, value)
+        closed = request.status in CLOSED
+        request.closed_at = (request.closed_at or timezone.now()) if closed else None
+        _save(actor, request, "privacy_request.update")
+    return request
+
+
+def begin(*, actor: Actor, subject_id: UUID | None, kind: str) -> PrivacyRequest:
+    """The entry that an export or erasure answers: the person's oldest open one, or a new one."""
+    now = timezone.now()
+    waiting = PrivacyRequest.objects.filter(
+        subject_id__in=[subject_id], kind=kind, status=PrivacyRequest.Status.OPEN
+    )
+    request = waiting.order_by("received_at").first() or PrivacyRequest(
+        tenant_id=actor.tenant_id,
+        subject_id=subject_id,
+        kind=kind,
+        received_at=now,
+        due_at=now + TIME_TO_ANSWER,
+    )
+    request.status = PrivacyRequest.Status.IN_PROGRESS
+    request.handler_id = request.handler_id or actor.user_id
+    request.save()
+    return request
+
+
+def close(request_id: UUID | None, status: str = PrivacyRequest.Status.DONE) -> None:
+    unanswered = PrivacyRequest.objects.filter(id__in=[request_id], closed_at=None)
+    unanswered.update(status=status, closed_at=timezone.now())
+
+
+def _save(actor: Actor, request: PrivacyRequest, action: str) -> None:
+    for field, choices in (("kind", PrivacyRequest.Kind), ("status", PrivacyRequest.Status)):
+        if getattr(request, field) not in choices.values:
+            raise Invalid(f"Choose one of: {', '.join(choices.values)}.", field=field)
+    if request.due_at < request.received_at:
+        raise Invalid("The deadline is before the request was received.", field="due_at")
+    colleagues = User.objects.filter(tenant_id=actor.tenant_id)
+    if request.handler_id is not None and not colleagues.filter(id=request.handler_id).exists():
+        raise Invalid("There is no such account in this tenant.", field="handler")
+    request.save()
+    audit.record(
+        actor=actor,
+        action=action,
+        target=request,
+        subject_id=request.subject_id,
+        status=request.status,
+    )
