@@ -8,6 +8,7 @@ from celery import Celery, signals
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "config.settings")
 
+QUEUES = ("live", "bulk")
 WAKE_SECONDS = 3
 
 app = Celery("kithbase")
@@ -28,13 +29,23 @@ app.conf.update(
                 "args": [queue],
                 "options": {"queue": queue, "expires": 60},
             }
-            for queue in ("live", "bulk")
+            for queue in QUEUES
         },
         "periodic jobs": {"task": "enqueue_periodic", "schedule": 60, "options": {"expires": 60}},
     },
 )
 
 _stopping = threading.Event()
+
+
+def declare_queues() -> None:
+    """Processes that create the same PostgreSQL queue at once would collide on its trigger."""
+    from django.conf import settings
+
+    if settings.KITHBASE_QUEUE_IN_DATABASE:
+        with app.connection_for_write() as broker:
+            for queue in QUEUES:
+                app.amqp.queues[queue](broker.default_channel).declare()
 
 
 @signals.worker_shutting_down.connect

@@ -11,6 +11,7 @@ from django.core.management import CommandParser, call_command
 from config import postgres
 from config.datadir import StartupError, data_dir
 from core.database import close_connections
+from core.jobs.celery import declare_queues
 from core.management.base import KithbaseCommand
 from operations.launcher import preflight, supervisor
 from operations.launcher.supervisor import Part
@@ -54,8 +55,7 @@ class Command(KithbaseCommand):
         parts.append(Part("web server", "web", f"--host={host}", f"--port={port}"))
         local = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
         while not _is_healthy(local, port):
-            for part in parts:
-                part.require_running()
+            parts[-1].require_running()
             time.sleep(0.1)
 
         address = f"http://{f'[{local}]' if ':' in local else local}:{port}"
@@ -75,6 +75,7 @@ class Command(KithbaseCommand):
         self._say("Preparing the database...")
         try:
             call_command("migrate", verbosity=0)
+            declare_queues()
             if configured_model_differs():
                 self._say(
                     f"Searches do not use KITHBASE_EMBEDDER ({settings.KITHBASE_EMBEDDER}): stored "
