@@ -1,0 +1,1 @@
+"""Ranking one subject's messages and memories. Nothing here touches the database."""

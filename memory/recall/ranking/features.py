@@ -1,0 +1,205 @@
+"""The signals that rank a subject's messages and memories, as one matrix."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from memory.recall.ranking.pieces import Trait
+from memory.recall.ranking.question import Question
+
+Floats = NDArray[np.floating]
+Indexes = NDArray[np.intp]
+
+# Each signal, and how a result's reason words it.
+FEATURES = {
+    "words": "shares the query's words",
+    "meaning": "is close in meaning",
+    "all_words": "holds nearly every word of the query",
+    "first_mention": "brings the subject up",
+    "nearby_words": "stands among turns with the query's words",
+    "nearby_meaning": "stands among turns close in meaning",
+    "answers_words": "answers a question with the query's words",
+    "answers_meaning": "answers a question close in meaning",
+    "conversation": "belongs to a matching conversation",
+    "speaker": "was said by the person named",
+    "addressee": "was said to the person named",
+    "period": "was said in the period named",
+    "answer_kind": "holds the kind of detail asked for",
+    "assistant": "is the assistant's",
+    "assistant_asked": "is the assistant's, as asked",
+    "length": "says a lot",
+    "opening": "opens a conversation",
+}
+# A pasted email is searched by its rarest words.
+QUERY_TERMS = 32
+NEARBY_TURNS = 3
+SATURATION, LENGTH_PENALTY = 1.2, 0.75
+# People tell of an event in the days after it, and seldom before.
+DAYS_BEFORE, DAYS_AFTER = 2, 7
+
+
+@dataclass(frozen=True)
+class Pool:
+    """Pieces in order: by conversation, then turn. A memory is a conversation of one turn."""
+
+    # Where each item (a message or a memory) starts among the pieces.
+    first_piece: Indexes
+    # One value a piece. The cosine is NaN where there is no vector.
+    cosine: Floats
+    piece_traits: NDArray[np.integer]
+    term_count: NDArray[np.integer]
+    # One value a stored word: its hash, and its piece.
+    terms: NDArray[np.uint32]
+    term_piece: Indexes
+    # One value an item.
+    conversation: NDArray[np.integer]
+    speaker: NDArray[np.integer]
+    said_at: Floats
+
+
+@dataclass(frozen=True)
+class Signals:
+    # One row a feature, one column an item.
+    matrix: Floats
+    # Unlike the features, these do not depend on how well other items match.
+    cosine: Floats
+    coverage: Floats
+    # How well each piece matches, for choosing an excerpt.
+    piece_match: Floats
+
+
+class _Turns:
+    """Each item's place in its conversation."""
+
+    def __init__(self, conversation: NDArray[np.integer]) -> None:
+        opens = np.concatenate([[True], conversation[1:] != conversation[:-1]])
+        self.index = np.arange(len(conversation))
+        self.starts = np.flatnonzero(opens)
+        self.group = opens.cumsum() - 1
+        self.start = self.starts[self.group]
+        self.end = np.append(self.starts[1:], len(conversation))[self.group]
+
+    def at(self, values: Floats, offset: int) -> Floats:
+        other = self.index + offset
+        return values.take(other, mode="clip") * ((other >= self.start) & (other < self.end))
+
+    def total(self, values: Floats, first: int, last: int) -> Floats:
+        """Sums along the last axis, over the turns from one offset to another."""
+        running = np.zeros((*values.shape[:-1], len(self.index) + 1))
+        values.cumsum(axis=-1, out=running[..., 1:])
+        low = np.maximum(self.index + first, self.start)
+        high = np.minimum(self.index + last + 1, self.end)
+        return running.take(high, axis=-1) - running.take(low, axis=-1)
+
+
+def signals(pool: Pool, question: Question) -> Signals:
+    turns = _Turns(pool.conversation)
+    traits = np.bitwise_or.reduceat(pool.piece_traits, pool.first_piece)
+    person = traits & Trait.PERSON.value > 0
+    asks = traits & Trait.QUESTION.value > 0
+    length = np.add.reduceat(pool.term_count, pool.first_piece) + 1.0
+
+    # A speaker's name says who spoke. As a keyword it would find the other side's greetings.
+    named = _among(pool.speaker, question.terms)
+    names = np.unique(pool.speaker[named])
+    found, piece_counts = _term_counts(pool, question.terms)
+    counts = np.add.reduceat(piece_counts, pool.first_piece, axis=1)
+    is_name = np.isin(found, names) & (len(question.terms) > len(names))
+    addressee = counts[is_name].any(axis=0) & ~named
+    found, counts, piece_counts = found[~is_name], counts[~is_name], piece_counts[~is_name]
+
+    present = counts > 0
+    rarity = _rarity(counts)
+    # A query word that nothing holds is as rare as a word can be.
+    absent = min(len(question.terms) - is_name.sum(), QUERY_TERMS) - len(found)
+    wanted = rarity.sum() + max(absent, 0) * rarity.max(initial=0) or 1
+    coverage = rarity @ present / wanted
+    words = _bm25(counts, length, rarity)
+    nearby = (turns.total(values, -NEARBY_TURNS, NEARBY_TURNS) for values in (counts, length))
+    chat_counts = np.add.reduceat(counts, turns.starts, axis=1)
+    chat_length = np.add.reduceat(length, turns.starts)
+    cosine = np.fmax.reduceat(pool.cosine, pool.first_piece)
+    meaning = _standardised(cosine)
+    other_side = ~person & ~named
+
+    features = {
+        "words": words,
+        "meaning": meaning,
+        "all_words": coverage**4,
+        "first_mention": _share_of_best(rarity @ (present & (turns.total(counts, -7, -1) == 0))),
+        "nearby_words": _bm25(*nearby, rarity),
+        "nearby_meaning": np.max([turns.at(meaning, offset) for offset in (-2, -1, 1, 2)], axis=0),
+        "answers_words": turns.at(words * asks, -1) * person,
+        "answers_meaning": turns.at(meaning * asks, -1),
+        "conversation": _bm25(chat_counts, chat_length, _rarity(chat_counts))[turns.group],
+        "speaker": named,
+        "addressee": addressee,
+        "period": _in_period(pool.said_at, question),
+        "answer_kind": traits & question.wants.value > 0,
+        "assistant": other_side & (not question.about_assistant),
+        "assistant_asked": other_side & question.about_assistant,
+        "length": np.log(np.minimum(length, 40)),
+        "opening": 2 / (2 + turns.index - turns.start),
+    }
+    return Signals(
+        matrix=np.array([features[name] for name in FEATURES], dtype=np.float32),
+        cosine=np.nan_to_num(cosine),
+        coverage=coverage,
+        piece_match=rarity @ (piece_counts > 0) / wanted + np.nan_to_num(pool.cosine) / 2,
+    )
+
+
+def _among(values: NDArray[np.integer], ordered: NDArray[np.uint32]) -> NDArray[np.bool_]:
+    if not len(ordered):
+        return np.zeros(len(values), dtype=np.bool_)
+    return ordered.take(ordered.searchsorted(values), mode="clip") == values
+
+
+def _term_counts(pool: Pool, wanted: NDArray[np.uint32]) -> tuple[NDArray[np.uint32], Floats]:
+    """The wanted terms that occur, and how often each does in each piece."""
+    # Testing the low bits first spares nearly every stored word the search.
+    may_match = np.zeros(2**16, dtype=np.bool_)
+    may_match[wanted & 0xFFFF] = True
+    hits = np.flatnonzero(may_match.take(pool.terms & 0xFFFF))
+    hits = hits[_among(pool.terms[hits], wanted)]
+    found, row, frequency = np.unique(pool.terms[hits], return_inverse=True, return_counts=True)
+    rarest = frequency.argsort(kind="stable")[:QUERY_TERMS]
+    place = np.full(len(found), -1)
+    place[rarest] = np.arange(len(rarest))
+    kept, pieces = place[row] >= 0, len(pool.cosine)
+    cells = place[row[kept]] * pieces + pool.term_piece[hits[kept]]
+    counts = np.bincount(cells, minlength=len(rarest) * pieces).reshape(len(rarest), pieces)
+    return found[rarest], counts.astype(np.float32)
+
+
+def _rarity(counts: Floats) -> Floats:
+    holders = np.count_nonzero(counts, axis=1)
+    return np.log1p((counts.shape[1] - holders + 0.5) / (holders + 0.5))
+
+
+def _bm25(counts: Floats, length: Floats, rarity: Floats) -> Floats:
+    damping = SATURATION * (1 - LENGTH_PENALTY + LENGTH_PENALTY * length / length.mean())
+    return _share_of_best(rarity @ (counts / (counts + damping)))
+
+
+def _share_of_best(scores: Floats) -> Floats:
+    return scores / (scores.max() or 1)
+
+
+def _standardised(cosine: Floats) -> Floats:
+    """Standard scores, so that any embedder's scale will do. No vector counts as average."""
+    known = ~np.isnan(cosine)
+    if not known.any():
+        return np.zeros(len(cosine))
+    centred = np.where(known, cosine - cosine[known].mean(), 0)
+    # A handful of items says little about the spread, so five typical ones are mixed in.
+    return centred / np.sqrt((centred @ centred + 5 * 0.1**2) / (known.sum() + 5))
+
+
+def _in_period(said_at: Floats, question: Question) -> Floats:
+    if not question.period:
+        return np.zeros(len(said_at))
+    early = np.maximum(question.period.start.timestamp() - said_at, 0) / DAYS_BEFORE
+    late = np.maximum(said_at - question.period.end.timestamp(), 0) / DAYS_AFTER
+    return np.exp(-(early + late) / 86_400)

@@ -1,0 +1,1 @@
+"""The prompt block: its text, its size and what fits. Nothing here touches the database."""
