@@ -34,6 +34,7 @@ FEATURES = {
 # A pasted email is searched by its rarest words.
 QUERY_TERMS = 32
 NEARBY_TURNS = 3
+SHORT_ANSWER = 8
 SATURATION, LENGTH_PENALTY = 1.2, 0.75
 # People tell of an event in the days after it, and seldom before.
 DAYS_BEFORE, DAYS_AFTER = 2, 7
@@ -41,7 +42,7 @@ DAYS_BEFORE, DAYS_AFTER = 2, 7
 
 @dataclass(frozen=True)
 class Pool:
-    """Pieces in order: by conversation, then turn. A memory is a conversation of one turn."""
+    """Pieces of messages by conversation and turn, then of memories, each on its own."""
 
     # Where each item (a message or a memory) starts among the pieces.
     first_piece: Indexes
@@ -49,9 +50,11 @@ class Pool:
     cosine: Floats
     piece_traits: NDArray[np.integer]
     term_count: NDArray[np.integer]
-    # One value a stored word: its hash, and its piece.
+    # One value a stored word: its hash, and its piece, which is past the last if it has none.
     terms: NDArray[np.uint32]
     term_piece: Indexes
+    # How many of the items are messages.
+    messages: int
     # One value an item.
     conversation: NDArray[np.integer]
     speaker: NDArray[np.integer]
@@ -93,7 +96,7 @@ class _Turns:
         return running.take(high, axis=-1) - running.take(low, axis=-1)
 
 
-def signals(pool: Pool, question: Question) -> Signals:
+def signals(pool: Pool, question: Question, *, words: bool = True) -> Signals:
     turns = _Turns(pool.conversation)
     traits = np.bitwise_or.reduceat(pool.piece_traits, pool.first_piece)
     person = traits & Trait.PERSON.value > 0
@@ -103,7 +106,7 @@ def signals(pool: Pool, question: Question) -> Signals:
     # A speaker's name says who spoke. As a keyword it would find the other side's greetings.
     named = _among(pool.speaker, question.terms)
     names = np.unique(pool.speaker[named])
-    found, piece_counts = _term_counts(pool, question.terms)
+    found, piece_counts = _term_counts(pool, question.terms if words else names[:0])
     counts = np.add.reduceat(piece_counts, pool.first_piece, axis=1)
     is_name = np.isin(found, names) & (len(question.terms) > len(names))
     addressee = counts[is_name].any(axis=0) & ~named
@@ -115,24 +118,22 @@ def signals(pool: Pool, question: Question) -> Signals:
     absent = min(len(question.terms) - is_name.sum(), QUERY_TERMS) - len(found)
     wanted = rarity.sum() + max(absent, 0) * rarity.max(initial=0) or 1
     coverage = rarity @ present / wanted
-    words = _bm25(counts, length, rarity)
-    nearby = (turns.total(values, -NEARBY_TURNS, NEARBY_TURNS) for values in (counts, length))
-    chat_counts = np.add.reduceat(counts, turns.starts, axis=1)
-    chat_length = np.add.reduceat(length, turns.starts)
+    own_words = _bm25(counts, length, rarity)
+    nearby_words, conversation = _surroundings(own_words, counts, length, rarity, pool)
     cosine = np.fmax.reduceat(pool.cosine, pool.first_piece)
     meaning = _standardised(cosine)
     other_side = ~person & ~named
 
     features = {
-        "words": words,
+        "words": own_words,
         "meaning": meaning,
         "all_words": coverage**4,
         "first_mention": _share_of_best(rarity @ (present & (turns.total(counts, -7, -1) == 0))),
-        "nearby_words": _bm25(*nearby, rarity),
+        "nearby_words": nearby_words,
         "nearby_meaning": np.max([turns.at(meaning, offset) for offset in (-2, -1, 1, 2)], axis=0),
-        "answers_words": turns.at(words * asks, -1) * person,
+        "answers_words": turns.at(own_words * asks, -1) * person,
         "answers_meaning": turns.at(meaning * asks, -1),
-        "conversation": _bm25(chat_counts, chat_length, _rarity(chat_counts))[turns.group],
+        "conversation": conversation,
         "speaker": named,
         "addressee": addressee,
         "period": _in_period(pool.said_at, question),
@@ -142,12 +143,30 @@ def signals(pool: Pool, question: Question) -> Signals:
         "length": np.log(np.minimum(length, 40)),
         "opening": 2 / (2 + turns.index - turns.start),
     }
+    cosine = np.nan_to_num(cosine)
     return Signals(
         matrix=np.array([features[name] for name in FEATURES], dtype=np.float32),
-        cosine=np.nan_to_num(cosine),
+        # "Rex" is as relevant as the "What is your dog called?" before it.
+        cosine=np.maximum(cosine, turns.at(cosine * asks, -1) * person * (length <= SHORT_ANSWER)),
         coverage=coverage,
         piece_match=rarity @ (piece_counts > 0) / wanted + np.nan_to_num(pool.cosine) / 2,
     )
+
+
+def _surroundings(
+    own_words: Floats, counts: Floats, length: Floats, rarity: Floats, pool: Pool
+) -> tuple[Floats, Floats]:
+    """BM25 of the nearby turns and of the conversation. A memory is its own surroundings."""
+    nearby, conversation = own_words.copy(), own_words.copy()
+    if end := pool.messages:
+        turns, best = _Turns(pool.conversation[:end]), own_words[:end].max()
+        said = counts[:, :end], length[:end]
+        near_counts, near_length = (turns.total(x, -NEARBY_TURNS, NEARBY_TURNS) for x in said)
+        chat_counts, chat_length = (np.add.reduceat(x, turns.starts, axis=-1) for x in said)
+        nearby[:end] = best * _bm25(near_counts, near_length, rarity)
+        chats = _bm25(chat_counts, chat_length, _rarity(chat_counts))
+        conversation[:end] = best * chats[turns.group]
+    return nearby, conversation
 
 
 def _among(values: NDArray[np.integer], ordered: NDArray[np.uint32]) -> NDArray[np.bool_]:
@@ -162,7 +181,7 @@ def _term_counts(pool: Pool, wanted: NDArray[np.uint32]) -> tuple[NDArray[np.uin
     may_match = np.zeros(2**16, dtype=np.bool_)
     may_match[wanted & 0xFFFF] = True
     hits = np.flatnonzero(may_match.take(pool.terms & 0xFFFF))
-    hits = hits[_among(pool.terms[hits], wanted)]
+    hits = hits[_among(pool.terms[hits], wanted) & (pool.term_piece[hits] < len(pool.cosine))]
     found, row, frequency = np.unique(pool.terms[hits], return_inverse=True, return_counts=True)
     rarest = frequency.argsort(kind="stable")[:QUERY_TERMS]
     place = np.full(len(found), -1)

@@ -64,6 +64,7 @@ def examples(
             term_count=term_count,
             terms=np.frombuffer(b"".join(p.terms for p in pieces), TERM).astype(np.uint32),
             term_piece=np.repeat(np.arange(len(pieces)), term_count),
+            messages=len(messages),
             conversation=np.array([chats[message["conversation"]] for message in messages]),
             speaker=np.array([speaker_key(message.get("name", "")) for message in messages]),
             said_at=np.array([time.timestamp() for time in times]),

@@ -28,6 +28,20 @@ _THE_PAST = re.compile(
     r"\b(?:used? to|previous(?:ly)?|before|old|former(?:ly)?|original(?:ly)?|earlier|history"
     r"|changed?|at first|back then)\b"
 )
+_OVERVIEW = re.compile(
+    r"\b(?:about (?:me|myself)|remember me|who i am|who am i|my (?:preferences|history|details)"
+    r"|(?:we|i) (?:\w+ )?(?:talk|discuss|spoke|speak|say|said|tell|told|agree|ask|decide|leave|left)"
+    r"|were we|(?:last|previous|earlier|our) (?:time|chat|conversation|session|call))"
+)
+_OVERVIEW_WORDS = frozenset(
+    terms(
+        """again agree all already anything ask before call catch chat conversation decide details
+        discuss earlier everything far give got hello hi history know last leave left month myself
+        off pick please preferences previous recall recap recently remember remind said saved say
+        session speak spoke stored summarise summarize summary talk tell time today told up us
+        week yesterday"""
+    )
+)
 
 
 @dataclass(frozen=True)
@@ -37,15 +51,20 @@ class Question:
     period: Period | None
     wants: Trait
     about_assistant: bool
-    about_the_past: bool
+    # It names no topic, so the latest of everything answers it.
+    is_overview: bool
 
 
 def read_question(query: str, now: datetime) -> Question:
-    text = query.casefold()
+    text, words = query.casefold(), terms(query)
     return Question(
-        terms=np.unique(hashed(terms(query))),
+        terms=np.unique(hashed(words)),
         period=named_period(query, now),
         wants=Trait(sum(trait for trait, pattern in _WANTS.items() if pattern.search(text))),
         about_assistant=bool(_ASSISTANTS_WORDS.search(text)),
-        about_the_past=bool(_THE_PAST.search(text)),
+        is_overview=bool(_OVERVIEW.search(text)) and set(words) <= _OVERVIEW_WORDS,
     )
+
+
+def asks_about_the_past(query: str) -> bool:
+    return bool(_THE_PAST.search(query.casefold()))

@@ -6,8 +6,10 @@ from functools import cache
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 
-from memory.recall.ranking.features import FEATURES, Floats
+from memory.recall.ranking.features import FEATURES, Floats, Pool, Signals
+from memory.recall.ranking.question import Question
 
 WEIGHTS_VERSION = 1
 WEIGHTS_FILE = Path(__file__).with_name("weights.json")
@@ -15,6 +17,10 @@ WEIGHTS_FILE = Path(__file__).with_name("weights.json")
 # Priors that hold whatever is asked explain nothing about a match.
 _UNSAID = {"length", "opening", "first_mention"}
 _REASONS = 3
+_PERIOD = list(FEATURES).index("period")
+
+HALF_LIFE_DAYS = 180
+RELEVANT_COVERAGE = 0.5
 
 
 @cache
@@ -25,6 +31,29 @@ def weights() -> Floats:
             "The ranker's weights are stale: run `python -m memory.recall.ranking.fit`."
         )
     return np.array([stored["weights"][name] for name in FEATURES], dtype=np.float32)
+
+
+def points(signals: Signals, pool: Pool, question: Question) -> Floats:
+    """The weighted sum. Recency only breaks ties, unless the query names no topic."""
+    recency = 1 / (1 + (pool.said_at.max() - pool.said_at) / 86_400)
+    if not question.is_overview:
+        return weights() @ signals.matrix + 0.02 * recency
+    priors = [name in ("period", "assistant", "length", "opening") for name in FEATURES]
+    is_memory = np.arange(len(recency)) >= pool.messages
+    return (weights() * priors) @ signals.matrix + 3 * recency + 2 * is_memory
+
+
+def standing(confidence: Floats, age_days: Floats) -> Floats:
+    """What a memory gains for being sure and fresh: enough to order close matches, no more."""
+    return confidence * (1 + 0.5 ** (np.maximum(age_days, 0) / HALF_LIFE_DAYS)) - 1
+
+
+def relevant(signals: Signals, question: Question, *, cosine: float) -> NDArray[np.bool_]:
+    in_period = signals.matrix[_PERIOD] > 0.9
+    if question.is_overview:
+        return in_period | (question.period is None)
+    # Two weak signs together count as one strong one.
+    return signals.cosine / cosine + signals.coverage / RELEVANT_COVERAGE / 2 + in_period / 3 >= 1
 
 
 def unit_score(points: float) -> float:

@@ -1,0 +1,82 @@
+"""Which memories and messages a request may return, as SQL conditions on a row `m`."""
+
+from datetime import datetime
+from typing import Any
+from uuid import UUID
+
+from core.database import query
+from core.filters import Column, Filter, filter_sql, unknown_key, unproven_keys
+from memory.recall.types import Recall
+
+# Expiry is tested here as well as by a job, so that it holds with no worker running.
+_UNEXPIRED = "NOT m.erasing AND (m.expires_at IS NULL OR m.expires_at > %(at)s)"
+HOLDS_NOW = f"m.status = 'active' AND {_UNEXPIRED}"
+_HELD_THEN = f"""m.status IN ('active', 'superseded', 'expired') AND {_UNEXPIRED}
+    AND m.valid_from <= %(at)s AND (m.valid_to IS NULL OR m.valid_to > %(at)s)"""
+
+_AGENT = "(SELECT name FROM core_apikey WHERE user_id = m.agent_id)"
+_KIND = """CASE WHEN m.type IN ('event', 'task') THEN 'episodic'
+    WHEN m.type IN ('procedure', 'lesson') THEN 'procedural' ELSE 'semantic' END"""
+_CONVERSATION = "(SELECT name FROM memory_conversation WHERE id = m.conversation_id)"
+# Each field's type, and its SQL for a memory and for a message.
+_FIELDS: dict[str, tuple[type, str, str]] = {
+    "type": (str, "m.type", "NULL::text"),
+    "kind": (str, _KIND, "NULL::text"),
+    "scope": (
+        str,
+        "m.scope",
+        "CASE m.project WHEN '' THEN 'subject' ELSE 'subject_project' END",
+    ),
+    "origin": (str, "m.origin", "NULL::text"),
+    "confidence": (float, "m.confidence", "NULL::float8"),
+    "pinned": (bool, "m.pinned", "NULL::bool"),
+    "project": (str, "m.project", "m.project"),
+    "agent": (str, _AGENT, _AGENT),
+    "occurred_at": (datetime, "m.stated_at", "m.occurred_at"),
+    "expires_at": (datetime, "m.expires_at", "NULL::timestamptz"),
+    "role": (str, "NULL::text", "m.role"),
+    "name": (str, "NULL::text", "m.name"),
+    "conversation": (str, "NULL::text", _CONVERSATION),
+}
+MEMORY_COLUMNS = {name: Column(sql, kind) for name, (kind, sql, _) in _FIELDS.items()}
+MESSAGE_COLUMNS = {name: Column(sql, kind) for name, (kind, _, sql) in _FIELDS.items()}
+
+
+def wants_messages(request: Recall) -> bool:
+    return "messages" in request.sources and not request.types
+
+
+def memory_test(request: Recall) -> tuple[str, dict[str, Any]]:
+    if "memories" not in request.sources:
+        return "false", {}
+    tests, params = [_HELD_THEN if request.as_of else HOLDS_NOW], {}
+    if request.filters:
+        test, params = _named(request.filters, "memory", "m.metadata", MEMORY_COLUMNS)
+        tests.append(test)
+    if request.types:
+        tests.append("m.type = ANY(%(types)s)")
+        params["types"] = list(request.types)
+    return " AND ".join(tests), params
+
+
+def message_test(filters: Filter) -> tuple[str, dict[str, Any]]:
+    return _named(filters, "message", "'{}'::jsonb", MESSAGE_COLUMNS)
+
+
+def refuse_unknown_keys(filters: Filter, subject_id: UUID | None) -> None:
+    """A misspelt key would silently match nothing, or with `ne` everything."""
+    for key in sorted(unproven_keys(filters, MEMORY_COLUMNS)):
+        if not query(
+            """SELECT true FROM memory_memory
+               WHERE (subject_id = %s OR subject_id IS NULL) AND metadata ? %s LIMIT 1""",
+            [subject_id, key],
+        ):
+            raise unknown_key(key, MEMORY_COLUMNS)
+
+
+def _named(
+    filters: Filter, prefix: str, metadata: str, columns: dict[str, Column]
+) -> tuple[str, dict[str, Any]]:
+    sql, values = filter_sql(filters, metadata=metadata, columns=columns)
+    params = {f"{prefix}{index}": value for index, value in enumerate(values)}
+    return sql % tuple(f"%({name})s" for name in params), params

@@ -1,0 +1,180 @@
+"""Putting messages and memories into the index, and taking words out of recall."""
+
+import logging
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import groupby
+from operator import attrgetter
+from uuid import UUID
+
+from django.conf import settings
+from django.dispatch import Signal
+
+from core.isolation import subject_scope
+from memory.models import Memory, Message
+from memory.recall.models import Entry, EntryVector, WithheldSpan
+from memory.recall.ranking.pieces import INDEX_VERSION, Piece, speaker_key, split
+from memory.recall.records import NO_TURN, pack_record
+from memory.subjects import lock_subject
+from retrieval.embedders.base import EmbedderUnavailable, Vector
+from retrieval.spaces import Embedded, active_space, embed_texts
+from retrieval.vectors import request_backfill, store_vectors
+
+logger = logging.getLogger(__name__)
+
+# Sent with `memory_ids` and `message_ids`, in the caller's scope, when their text is deleted or
+# redacted, so that higher apps can remove their copies.
+text_removed = Signal()
+
+# These turns are the operator's own prompt, the same for everyone.
+UNINDEXED_ROLES = ("system", "developer")
+
+
+@dataclass(frozen=True)
+class Prepared:
+    """Split and embedded texts, ready to be stored."""
+
+    # Where each text is among the vectors, of which there are none if the embedder was down.
+    rows: dict[str, int]
+    embedded: Embedded | None
+    entries: list[Entry]
+
+    def vector_of(self, message: Message) -> Vector | None:
+        """The built-in embedder's vector of a whole message, if it was one piece."""
+        row = self.rows.get(message.content.strip())
+        if row is None or not self.embedded or not self.embedded.space.is_builtin:
+            return None
+        return self.embedded.vectors[row]
+
+
+def prepare_messages(messages: Sequence[Message]) -> Prepared:
+    """The slow half of indexing: call it outside a transaction."""
+    return _embedded([entry for message in messages for entry in _message_entries(message)])
+
+
+def store(prepared: Prepared) -> None:
+    """Replace the messages' entries, in the caller's scope and under the subject's lock."""
+    messages = {entry.message.id: entry.message for entry in prepared.entries if entry.message}
+    # A message may have been erased or redacted while it was being embedded.
+    stored = Message.objects.filter(id__in=messages, erasing=False)
+    intact = {
+        id
+        for id, content, subject_id in stored.values_list("id", "content", "subject_id")
+        if (content, subject_id) == (messages[id].content, messages[id].subject_id)
+    }
+    Entry.objects.filter(message__in=intact).delete()
+    _insert([entry for entry in prepared.entries if entry.message_id in intact], prepared)
+
+
+def index_messages(messages: Sequence[Message]) -> None:
+    """Index stored messages, again if need be. With the embedder down, vectors follow later."""
+    for (tenant_id, subject_id), group in groupby(messages, attrgetter("tenant_id", "subject_id")):
+        prepared = prepare_messages(list(group))
+        with subject_scope(tenant_id, subject_id):
+            if lock_subject(subject_id):
+                store(prepared)
+
+
+def index_memory(memory: Memory, vector: Vector | None = None) -> None:
+    """Index a memory in the caller's scope: when it is new, or its text or project changed.
+
+    `vector` is the built-in embedder's vector of the text, if the caller has it.
+    """
+    entries = _memory_entries(memory)
+    if vector is not None and len(entries) == 1 and (space := active_space()).is_builtin:
+        prepared = Prepared({entries[0].text: 0}, Embedded(space, vector[None]), entries)
+    else:
+        prepared = _embedded(entries)
+    Entry.objects.filter(memory=memory).delete()
+    _insert(entries, prepared)
+
+
+def withhold_evidence(memory: Memory) -> None:
+    """Call it before deleting a memory, so that no message or trace brings it back."""
+    spans = WithheldSpan.objects.bulk_create(
+        WithheldSpan(tenant_id=memory.tenant_id, **span)
+        for span in memory.evidence.values("subject_id", "message_id", "start", "end")
+    )
+    announce_removal(memory_ids=[memory.id], message_ids=[span.message_id for span in spans])
+
+
+def announce_removal(*, memory_ids: Sequence[UUID] = (), message_ids: Sequence[UUID] = ()) -> None:
+    text_removed.send(Entry, memory_ids=memory_ids, message_ids=message_ids)
+
+
+def _message_entries(message: Message) -> list[Entry]:
+    if message.role in UNINDEXED_ROLES:
+        return []
+    speaker = speaker_key(message.name)
+    return [
+        _entry(
+            message,
+            piece,
+            pack_record(
+                piece,
+                source=message.id,
+                conversation=message.conversation_id,
+                position=message.position,
+                said_at=message.occurred_at,
+                speaker=speaker,
+            ),
+        )
+        for piece in split(message.content, by_person=message.role == "user")
+    ]
+
+
+def _memory_entries(memory: Memory) -> list[Entry]:
+    return [
+        _entry(
+            memory,
+            piece,
+            pack_record(
+                piece,
+                source=memory.id,
+                conversation=memory.id,
+                position=NO_TURN,
+                said_at=memory.stated_at,
+                speaker=0,
+            ),
+        )
+        for piece in split(memory.text, by_person=True)
+    ]
+
+
+def _entry(source: Message | Memory, piece: Piece, record: bytes) -> Entry:
+    return Entry(
+        tenant_id=source.tenant_id,
+        subject_id=source.subject_id,
+        message=source if isinstance(source, Message) else None,
+        memory=source if isinstance(source, Memory) else None,
+        project=source.project,
+        start=piece.start,
+        end=piece.end,
+        keyword_only=piece.keyword_only,
+        record=record,
+        terms=piece.terms,
+        version=INDEX_VERSION,
+    )
+
+
+def _needs_vector(entry: Entry) -> bool:
+    return settings.KITHBASE_EMBED_WHOLE_ANSWERS or not entry.keyword_only
+
+
+def _embedded(entries: list[Entry]) -> Prepared:
+    texts = list(dict.fromkeys(entry.text for entry in entries if _needs_vector(entry)))
+    try:
+        embedded = embed_texts(texts)
+    except EmbedderUnavailable as error:
+        logger.warning("Indexing without vectors for now: %s", error)
+        embedded = None
+    return Prepared({text: row for row, text in enumerate(texts)}, embedded, entries)
+
+
+def _insert(entries: list[Entry], prepared: Prepared) -> None:
+    owners = [entry for entry in Entry.objects.bulk_create(entries, 1000) if _needs_vector(entry)]
+    if prepared.embedded:
+        vectors = prepared.embedded.vectors[[prepared.rows[entry.text] for entry in owners]]
+        store_vectors(EntryVector, owners, Embedded(prepared.embedded.space, vectors))
+    elif owners:
+        request_backfill(owners[0].tenant_id)

@@ -1,0 +1,147 @@
+"""One statement that fetches all of a subject's index, to be ranked exactly.
+
+Each part reads one table through one index and comes back as packed bytes. numpy joins them,
+which leaves the planner no join to get wrong on a table without statistics.
+"""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+from uuid import UUID
+
+import numpy as np
+from numpy.typing import NDArray
+
+from core.database import query
+from memory.recall import conditions
+from memory.recall.ranking.features import Floats, Pool
+from memory.recall.ranking.pieces import INDEX_VERSION, TERM
+from memory.recall.ranking.scores import standing
+from memory.recall.records import NO_TURN, RECORD, key_sql
+from memory.recall.types import Recall
+from retrieval.spaces import QueryVector
+
+_COSINE = np.dtype([("id", ">i8"), ("value", ">f4")])
+_MEMORY = np.dtype([("key", ">i8"), ("confidence", ">f4"), ("age_days", ">f4")])
+_KEY = np.dtype(">i8")
+
+
+@dataclass(frozen=True)
+class Fetched:
+    pool: Pool
+    # One record a piece, in the pool's order.
+    records: NDArray[np.void]
+    # One value an item. Messages that a filter rules out still lend their neighbours context.
+    allowed: NDArray[np.bool_]
+    standing: Floats
+
+
+def fetch(
+    subject_id: UUID | None, request: Recall, vector: QueryVector | None, now: datetime
+) -> Fetched | None:
+    """None if there is nothing to rank. Needs the subject's scope."""
+    statement, params = _statement(request, vector)
+    params |= {"subject": subject_id, "project": request.project, "at": request.as_of or now}
+    [(packed, terms, cosines, memories, erased, matching)] = query(statement, params)
+    records = np.frombuffer(packed or b"", RECORD)
+    live = np.frombuffer(memories or b"", _MEMORY)
+
+    is_memory = records["position"] == NO_TURN
+    wanted = ~is_memory & ~np.isin(records["conversation"], np.frombuffer(erased or b"", _KEY))
+    wanted &= conditions.wants_messages(request)
+    if request.as_of:
+        wanted &= records["said_at"] <= request.as_of.timestamp()
+    wanted[is_memory] = ~np.isnan(_lookup(records["key"][is_memory], live["key"], live["confidence"]))
+    order = np.lexsort([*(records[name] for name in ("start", "position", "conversation")), is_memory])
+    order = order[wanted[order]]
+    if not len(order):
+        return None
+
+    # Words of unwanted pieces point past the last piece.
+    place = np.full(len(records), len(order))
+    place[order] = np.arange(len(order))
+    term_piece = np.repeat(place, records["term_count"].astype(np.intp))
+    records = records.take(order)
+    first_piece = np.flatnonzero(np.append(True, records["key"][1:] != records["key"][:-1]))
+    items = records.take(first_piece)
+    messages = int(np.count_nonzero(items["position"] != NO_TURN))
+    scores = np.frombuffer(cosines or b"", _COSINE)
+    pool = Pool(
+        first_piece=first_piece,
+        cosine=_lookup(records["id"], scores["id"], scores["value"]),
+        piece_traits=records["traits"],
+        term_count=records["term_count"].astype(np.intp),
+        terms=np.frombuffer(terms, TERM).astype(np.uint32),
+        term_piece=term_piece,
+        messages=messages,
+        conversation=items["conversation"].astype(np.int64),
+        speaker=items["speaker"].astype(np.uint32),
+        said_at=items["said_at"].astype(np.float64),
+    )
+    allowed = np.ones(len(items), dtype=np.bool_)
+    if request.filters:
+        allowed[:messages] = np.isin(items["key"][:messages], np.frombuffer(matching or b"", _KEY))
+    priors = np.zeros(len(items))
+    priors[messages:] = standing(
+        *(_lookup(items["key"][messages:], live["key"], live[n]) for n in ("confidence", "age_days"))
+    )
+    return Fetched(pool, records, allowed, priors)
+
+
+def _lookup(wanted: NDArray[Any], keys: NDArray[Any], values: NDArray[Any]) -> Floats:
+    """Each wanted key's value, or NaN."""
+    if not len(keys):
+        return np.full(len(wanted), np.nan)
+    wanted, keys = wanted.astype(np.int64), keys.astype(np.int64)
+    order = keys.argsort()
+    found = order.take(keys[order].searchsorted(wanted), mode="clip")
+    return np.where(keys[found] == wanted, values[found].astype(np.float64), np.nan)
+
+
+def _statement(request: Recall, vector: QueryVector | None) -> tuple[str, dict[str, Any]]:
+    memory_test, params = conditions.memory_test(request)
+    in_project = "project IN ('', %(project)s)"
+    cosines = matching = "NULL::bytea"
+    if vector:
+        params["vector"] = vector.literal
+        cosines = f"""
+            SELECT string_agg(int8send(owner_id) || float4send(
+                       inner_product(vector, (SELECT %(vector)s::halfvec))::float4), '')
+            FROM (SELECT owner_id, vector FROM recall_entryvector
+                  WHERE subject_id = %(subject)s AND space_id = {vector.space.id}
+                  UNION ALL
+                  SELECT owner_id, vector FROM recall_entry e, LATERAL (
+                      SELECT owner_id, vector FROM recall_entryvector
+                      WHERE owner_id = e.id AND space_id = {vector.space.id} OFFSET 0) v
+                  WHERE e.subject_id IS NULL AND {in_project}) vectors"""
+    if request.filters:
+        message_test, more = conditions.message_test(request.filters)
+        params |= more
+        matching = f"""SELECT string_agg({key_sql("id")}, '') FROM memory_message m
+                       WHERE subject_id = %(subject)s AND {message_test}"""
+    entries = own_and_shared("id, record, terms", "recall_entry", f"version = {INDEX_VERSION}")
+    memories = own_and_shared(
+        f"""{key_sql("id")} || float4send(confidence::float4) || float4send(
+            CASE WHEN pinned OR origin = 'staff_verified' THEN 0
+            ELSE date_part('epoch', %(at)s - affirmed_at) / 86400 END::float4) AS packed""",
+        "memory_memory m",
+        memory_test,
+    )
+    statement = f"""
+        SELECT string_agg(int8send(id) || record, ''), string_agg(terms, ''),
+               ({cosines}),
+               (SELECT string_agg(packed, '') FROM ({memories}) memories),
+               (SELECT string_agg({key_sql("id")}, '') FROM memory_conversation
+                WHERE subject_id = %(subject)s AND erasing),
+               ({matching})
+        FROM ({entries}) entries"""
+    return statement, params
+
+
+def own_and_shared(columns: str, table: str, test: str) -> str:
+    """Two index scans, where an OR would read the whole tenant."""
+    return " UNION ALL ".join(
+        f"SELECT {columns} FROM {table} WHERE subject_id {whose}"
+        f" AND project IN ('', %(project)s) AND {test}"
+        for whose in ("= %(subject)s", "IS NULL")
+    )

@@ -1,0 +1,206 @@
+"""Recall: rank everything a subject has, then read the best and check that it may be shown."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from uuid import UUID
+
+import numpy as np
+from django.conf import settings
+from django.utils import timezone
+
+from core import audit
+from core.actors import Actor, Capability
+from core.database import query
+from core.isolation import all_subjects_scope, subject_scope
+from memory.recall import conditions
+from memory.recall.loading import Excerpt, load_excerpts, load_memories
+from memory.recall.pool import Fetched, fetch
+from memory.recall.ranking import scores
+from memory.recall.ranking.features import Floats, Signals, signals
+from memory.recall.ranking.question import Question, read_question
+from memory.recall.records import key_of, source_id
+from memory.recall.types import Recall, Recalled, Recollection
+from retrieval.spaces import QueryVector, embed_query
+
+# Memories that quote this share of a message's words stand in for it.
+REDUNDANT_SHARE = 0.6
+REDUNDANT_PENALTY = 4.0
+OUTDATED_PENALTY = 0.5
+SUCCESSORS = 20
+_JUST_ABOVE = 0.01
+_NOTES = {
+    "superseded": "No longer current: this was superseded.",
+    "expired": "No longer current: this has expired.",
+}
+
+
+@dataclass(frozen=True)
+class Person:
+    # None for an unknown subject, whose first message may be still to come.
+    id: UUID | None = None
+    restricted: bool = False
+    opted_out: bool = False
+
+
+def search_memory(*, actor: Actor, subject: str, request: Recall) -> Recalled:
+    actor.require(Capability.READ_MEMORY)
+    name = actor.subject(subject)
+    vector = None if request.mode == "keyword" else embed_query(request.query)
+    with all_subjects_scope(actor.tenant_id):
+        person = find_person(name)
+    subject_id = None if person.restricted else person.id
+    with subject_scope(actor.tenant_id, subject_id):
+        use_stable_plans()
+        results = recall(subject_id, request, vector)
+        if actor.kind == "staff" and subject_id:
+            audit.record(actor=actor, action="memory.search", subject_id=subject_id)
+    return Recalled(results, [] if vector or request.mode == "keyword" else ["embedder"])
+
+
+def find_person(name: str) -> Person:
+    """Needs the scope of all subjects."""
+    rows = query(
+        """SELECT s.id, s.restricted, s.opted_out FROM memory_subjectname n,
+                  LATERAL (SELECT * FROM memory_subject WHERE id = n.subject_id OFFSET 0) s
+           WHERE n.name = %s AND NOT s.erasing""",
+        [name],
+    )
+    return Person(*rows[0]) if rows else Person()
+
+
+def use_stable_plans() -> None:
+    """Plan each statement once, on indexes, so that a plan made for an empty table stays good."""
+    query(
+        """SELECT set_config('plan_cache_mode', 'force_generic_plan', true),
+                  set_config('enable_seqscan', 'off', true), set_config('jit', 'off', true)"""
+    )
+
+
+def recall(
+    subject_id: UUID | None, request: Recall, vector: QueryVector | None
+) -> list[Recollection]:
+    """For a caller that has embedded the query and opened the subject's scope."""
+    now = timezone.now()
+    if request.filters:
+        conditions.refuse_unknown_keys(request.filters, subject_id)
+    fetched = fetch(subject_id, request, vector, now)
+    if not fetched:
+        return []
+    question = read_question(request.query, request.asked_at or request.as_of or now)
+    ranking = _Ranking(fetched, question, request, now, has_vector=vector is not None)
+    return ranking.best()
+
+
+class _Ranking:
+    def __init__(
+        self,
+        fetched: Fetched,
+        question: Question,
+        request: Recall,
+        now: datetime,
+        *,
+        has_vector: bool,
+    ) -> None:
+        self.fetched, self.request, self.now = fetched, request, now
+        self.signals: Signals = signals(fetched.pool, question, words=request.mode != "vector")
+        self.points: Floats = scores.points(self.signals, fetched.pool, question) + fetched.standing
+        self.relevant = scores.relevant(
+            self.signals, question, cosine=settings.KITHBASE_RELEVANT_COSINE
+        )
+        self.eligible = fetched.allowed & (has_vector | (self.signals.coverage > 0) | self.relevant)
+        self.items = fetched.records.take(fetched.pool.first_piece)
+        first = fetched.pool.messages
+        self.memory_item = {key: n for n, key in enumerate(self.items["key"][first:].tolist(), first)}
+        self.messages: dict[int, Recollection] = {}
+        self.notes: dict[int, str] = {}
+
+    def best(self) -> list[Recollection]:
+        """Read messages from the top down until no unread one can make the list."""
+        limit, first_memory = self.request.limit, self.fetched.pool.messages
+        read = np.arange(len(self.points)) >= first_memory
+        depth = limit + limit // 2
+        while True:
+            order = self._order()
+            if read[order[:limit]].all():
+                break
+            unread = order[:depth][~read[order[:depth]]]
+            self._read(unread.tolist())
+            read[unread] = True
+            depth = min(2 * depth, limit + 500)
+        top = order[:limit].tolist()
+        ids = {item: source_id(self.items[item]) for item in top if item >= first_memory}
+        memories = load_memories(ids.values())
+        found = ((n, memories.get(ids[n]) if n in ids else self.messages[n]) for n in top)
+        return [self._described(item, each) for item, each in found if each]
+
+    def _order(self) -> np.ndarray:
+        items = np.flatnonzero(self.eligible)
+        return items[np.argsort(-self.points[items])]
+
+    def _read(self, items: list[int]) -> None:
+        pieces = {item: self._best_piece(item) for item in items}
+        ids = {item: source_id(piece) for item, piece in pieces.items()}
+        excerpts = load_excerpts(
+            {ids[item]: (int(piece["start"]), int(piece["end"])) for item, piece in pieces.items()},
+            whole_up_to=self.request.excerpt_characters,
+            at=self.request.as_of or self.now,
+            is_now=not self.request.as_of,
+        )
+        for item in items:
+            if excerpt := excerpts.get(ids[item]):
+                self.messages[item] = excerpt.recollection
+                self._prefer_memories(item, excerpt)
+            else:
+                self.eligible[item] = False
+
+    def _prefer_memories(self, item: int, excerpt: Excerpt) -> None:
+        """What is known now goes above the words that it came from, or that it replaced."""
+        message = excerpt.recollection
+        cited = [(mark, self._item_of(mark.memory_id)) for mark in excerpt.marks]
+        quoted = {n for mark, memory in cited if memory is not None for n in range(*mark[:2])}
+        if len(quoted) >= REDUNDANT_SHARE * len(message.text):
+            memories = [memory for _, memory in cited if memory is not None]
+            closest = max(memories, key=self.points.__getitem__)
+            self._lift(closest, item, "It comes from a message that matches.")
+            message.redundant = True
+        if message.status != "active":
+            if (current := self._successor(message.superseded_by)) is not None:
+                self._lift(current, item, "It replaced something that matches.")
+            self.points[item] -= OUTDATED_PENALTY
+        self.points[item] -= REDUNDANT_PENALTY * message.redundant
+
+    def _lift(self, memory: int, message: int, note: str) -> None:
+        self.eligible[memory] = True
+        self.relevant[memory] |= self.relevant[message]
+        if self.points[memory] <= self.points[message]:
+            self.points[memory] = self.points[message] + _JUST_ABOVE
+            self.notes[memory] = note
+
+    def _successor(self, memory_id: UUID | None) -> int | None:
+        for _ in range(SUCCESSORS if self.memory_item else 0):
+            if not memory_id or self._item_of(memory_id) is not None:
+                break
+            rows = query("SELECT superseded_by_id FROM memory_memory WHERE id = %s", [memory_id])
+            memory_id = rows[0][0] if rows else None
+        return self._item_of(memory_id)
+
+    def _item_of(self, memory_id: UUID | None) -> int | None:
+        return self.memory_item.get(key_of(memory_id)) if memory_id else None
+
+    def _best_piece(self, item: int) -> np.void:
+        starts = self.fetched.pool.first_piece
+        end = starts[item + 1] if item + 1 < len(starts) else None
+        best = starts[item] + self.signals.piece_match[starts[item] : end].argmax()
+        return self.fetched.records[best]
+
+    def _described(self, item: int, each: Recollection) -> Recollection:
+        each.score = scores.unit_score(float(self.points[item]))
+        each.relevant = bool(self.relevant[item])
+        each.entry_id = int(self._best_piece(item)["id"])
+        sentences = (
+            _NOTES.get(each.status),
+            self.notes.get(item),
+            scores.explain(self.signals.matrix[:, item]),
+        )
+        each.reason = " ".join(filter(None, sentences))
+        return each

@@ -1,0 +1,47 @@
+from collections.abc import Iterator
+from datetime import timedelta
+from typing import Any
+from uuid import UUID
+
+from django.db.models import Exists, OuterRef, QuerySet
+
+from core.isolation import all_subjects_scope
+from core.jobs.queue import job_handler
+from core.models import Job
+from memory.models import Memory, Message
+from memory.recall.indexing import UNINDEXED_ROLES, index_memory, index_messages
+from memory.recall.models import Entry
+from memory.recall.ranking.pieces import INDEX_VERSION
+
+REFRESH = "recall.refresh"
+BATCH = 200
+
+
+@job_handler(REFRESH, every=timedelta(days=1))
+def refresh(job: Job) -> dict[str, int]:
+    """Index what has no entry, or one that an older release wrote."""
+    done = {"messages": 0, "memories": 0}
+    messages = Message.objects.exclude(role__in=UNINDEXED_ROLES).exclude(content="")
+    for batch in _unindexed(job.tenant_id, messages, "message"):
+        index_messages(sorted(batch, key=lambda message: message.subject_id))
+        done["messages"] += len(batch)
+    for batch in _unindexed(job.tenant_id, Memory.objects.all(), "memory"):
+        with all_subjects_scope(job.tenant_id):
+            current = Memory.objects.filter(id__in=[memory.id for memory in batch], erasing=False)
+            for memory in current.select_for_update(no_key=True).order_by("id"):
+                index_memory(memory)
+        done["memories"] += len(batch)
+    return done
+
+
+def _unindexed(tenant_id: UUID, rows: QuerySet[Any], source: str) -> Iterator[list[Any]]:
+    entries = Entry.objects.filter(**{source: OuterRef("id")}, version=INDEX_VERSION)
+    rows = rows.filter(~Exists(entries), erasing=False).exclude(subject__restricted=True)
+    rest = rows
+    while True:
+        with all_subjects_scope(tenant_id):
+            batch = list(rest.order_by("id")[:BATCH])
+        if not batch:
+            return
+        yield batch
+        rest = rows.filter(id__gt=batch[-1].id)
