@@ -6,6 +6,7 @@ api = [
     path("", include("core.api.urls")),
     path("", include("knowledge.api.urls")),
     path("", include("memory.api.urls")),
+    path("", include("memory.recall.api")),
     path("", include("routing.api.urls")),
     path("", include("compliance.api.urls")),
     path("", include("integrations.api.urls")),

@@ -43,6 +43,7 @@ INSTALLED_APPS = [
     "retrieval",
     "knowledge",
     "memory",
+    "memory.recall",
     "routing",
     "compliance",
     "integrations",

@@ -11,3 +11,9 @@ KITHBASE_EMBEDDER_URL = env.str("KITHBASE_EMBEDDER_URL", "")
 KITHBASE_EMBEDDER_API_KEY = env.str("KITHBASE_EMBEDDER_API_KEY", "")
 # A cross-encoder that reorders the best results of a document search. Needs the `models` extra.
 KITHBASE_RERANKER = env.str("KITHBASE_RERANKER", "")
+
+
+# Whether all of a long assistant or tool turn gets vectors, or only its opening.
+KITHBASE_EMBED_WHOLE_ANSWERS = env.bool("KITHBASE_EMBED_WHOLE_ANSWERS", False)
+# The cosine from which text bears on a query. It suits the built-in embedder.
+KITHBASE_RELEVANT_COSINE = env.float("KITHBASE_RELEVANT_COSINE", 0.3)

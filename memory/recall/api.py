@@ -72,7 +72,9 @@ class RecollectionSerializer(serializers.Serializer):
     confidence = serializers.FloatField(allow_null=True)
     affirmed_at = serializers.DateTimeField(allow_null=True, help_text="Last said or confirmed.")
     expires_at = serializers.DateTimeField(allow_null=True)
-    unverified = serializers.BooleanField(help_text="A sensitive claim that staff have not checked.")
+    unverified = serializers.BooleanField(
+        help_text="A sensitive claim that staff have not checked."
+    )
     disputed = serializers.BooleanField(help_text="It conflicts with another memory.")
     metadata = serializers.DictField()
 

@@ -51,8 +51,12 @@ def fetch(
     wanted &= conditions.wants_messages(request)
     if request.as_of:
         wanted &= records["said_at"] <= request.as_of.timestamp()
-    wanted[is_memory] = ~np.isnan(_lookup(records["key"][is_memory], live["key"], live["confidence"]))
-    order = np.lexsort([*(records[name] for name in ("start", "position", "conversation")), is_memory])
+    wanted[is_memory] = ~np.isnan(
+        _lookup(records["key"][is_memory], live["key"], live["confidence"])
+    )
+    order = np.lexsort(
+        [*(records[name] for name in ("start", "position", "conversation")), is_memory]
+    )
     order = order[wanted[order]]
     if not len(order):
         return None
@@ -83,7 +87,10 @@ def fetch(
         allowed[:messages] = np.isin(items["key"][:messages], np.frombuffer(matching or b"", _KEY))
     priors = np.zeros(len(items))
     priors[messages:] = standing(
-        *(_lookup(items["key"][messages:], live["key"], live[n]) for n in ("confidence", "age_days"))
+        *(
+            _lookup(items["key"][messages:], live["key"], live[n])
+            for n in ("confidence", "age_days")
+        )
     )
     return Fetched(pool, records, allowed, priors)
 

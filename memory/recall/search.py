@@ -110,7 +110,9 @@ class _Ranking:
         self.eligible = fetched.allowed & (has_vector | (self.signals.coverage > 0) | self.relevant)
         self.items = fetched.records.take(fetched.pool.first_piece)
         first = fetched.pool.messages
-        self.memory_item = {key: n for n, key in enumerate(self.items["key"][first:].tolist(), first)}
+        self.memory_item = {
+            key: n for n, key in enumerate(self.items["key"][first:].tolist(), first)
+        }
         self.messages: dict[int, Recollection] = {}
         self.notes: dict[int, str] = {}
 

@@ -81,8 +81,7 @@ def _piece(start: int, text: str, traits: Trait, *, keyword_only: bool = False) 
         for trait, pattern in patterns.items():
             if pattern.search(text):
                 traits |= trait
-    # An assistant's long answer often ends in a question that the next turn ignores.
-    elif not keyword_only and _QUESTION.search(text):
+    elif _QUESTION.search(text):
         traits |= Trait.QUESTION
     packed = hashed(terms(text)).astype(TERM).tobytes()
     return Piece(start, start + len(text), packed, traits, keyword_only)

@@ -30,7 +30,7 @@ _THE_PAST = re.compile(
 )
 _OVERVIEW = re.compile(
     r"\b(?:about (?:me|myself)|remember me|who i am|who am i|my (?:preferences|history|details)"
-    r"|(?:we|i) (?:\w+ )?(?:talk|discuss|spoke|speak|say|said|tell|told|agree|ask|decide|leave|left)"
+    r"|(?:we|i) (?:\w+ )?(?:talk|discuss|sp[eo]|say|said|tell|told|agree|ask|decide|le[af])"
     r"|were we|(?:last|previous|earlier|our) (?:time|chat|conversation|session|call))"
 )
 _OVERVIEW_WORDS = frozenset(
