@@ -1,5 +1,6 @@
 """Scoring candidates exactly, and saying why each stands where it does."""
 
+import re
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
@@ -12,9 +13,10 @@ from retrieval.fusion import fuse
 from retrieval.languages import primary_language
 
 MAX_LOOKUP_TERMS = 48
-# A code in more passages than this is a topic, like `MP3`, and is ranked as any other word.
+# Some codes are topics, and are ranked as any other word: those that many passages hold, and
+# short names with one digit, such as MP3.
 MAX_CODE_PASSAGES = 50
-MIN_CODE_LENGTH = 3
+_NAME = re.compile(r"(?=.{,5}$)\D*\d\D*|.{,2}")
 # Fused scores are at most 1, so a passage with the code outranks every passage without it.
 CODE_BONUS = 1.0
 _CODE_LOOKUP_WEIGHT = 10
@@ -97,7 +99,7 @@ def _rare_codes(query: KeywordQuery, corpus: Corpus) -> dict[int, str]:
     return {
         term: code
         for term, code in query.codes.items()
-        if len(code) >= MIN_CODE_LENGTH and corpus.frequencies.get(term, 0) <= MAX_CODE_PASSAGES
+        if not _NAME.fullmatch(code) and corpus.frequencies.get(term, 0) <= MAX_CODE_PASSAGES
     }
 
 
