@@ -12,12 +12,16 @@ from markdown_it import MarkdownIt
 from semantic_text_splitter import TextSplitter
 
 from knowledge.markup import HEADING_SEPARATOR, searchable_text, without_markup
-from knowledge.readers import Reading
+from knowledge.readers import Reading, UnreadableFile
 
 MAX_HEADING_LENGTH = 300
 # A tokenizer counts an unknown word of any length as one token.
 MAX_PASSAGE_CHARACTERS = 2000
 MAX_TABLE_HEADER_CHARACTERS = 2000
+MAX_LINES = 2_000_000
+MAX_PASSAGES = 200_000
+# The splitter slows down on a long text that has no breaks.
+_STRETCH_CHARACTERS = 20_000
 
 _LINE_END = re.compile(r"\r\n|\r|\n")
 _TABLE = re.compile(
@@ -46,11 +50,14 @@ def split(
 ) -> list[Span]:
     """Passages in reading order, each of which fits `window` tokens with its title and headings."""
     text = reading.text
+    if text.count("\n") > MAX_LINES:
+        raise UnreadableFile(f"The text has more than {MAX_LINES:,} lines. Split it.")
 
     def fitted(span: Span, window: int) -> Iterator[Span]:
         context = searchable_text(title=title, heading=span.heading, text=span.table_header)
         room = max(window - count_tokens(context), window // 2)
-        return _pieces(text, span, room, lambda piece: count_tokens(without_markup(piece)))
+        for stretch in _stretches(text, span):
+            yield from _pieces(text, stretch, room, lambda t: count_tokens(without_markup(t)))
 
     passages: list[Span] = []
     for section in _sections(reading):
@@ -58,6 +65,8 @@ def split(
             for block in _by_table(text, part) if reading.is_markdown else [part]:
                 # Rows have little to do with each other, so fewer of them share a passage.
                 passages.extend(fitted(block, window * 2 // 3 if block.table_header else window))
+        if len(passages) > MAX_PASSAGES:
+            raise UnreadableFile(f"The text makes more than {MAX_PASSAGES:,} passages. Split it.")
     # A page that is all front matter can still be found by its title.
     return passages or [Span(reading.body_start, reading.body_start)]
 
@@ -87,7 +96,7 @@ def _sections(reading: Reading) -> Iterator[Span]:
 
 def _headings(reading: Reading) -> Iterator[tuple[int, str, int, int]]:
     body = reading.text[reading.body_start :]
-    if not reading.is_markdown or not re.search(r"#|^ *[-=]+\s*$", body, re.MULTILINE):
+    if not reading.is_markdown or not re.search(r"^\ufeff? *(?:#|[-=]+\s*$)", body, re.MULTILINE):
         return
     lines = [0, *(match.end() for match in _LINE_END.finditer(body)), len(body)]
     for opening, content in pairwise(_parser().parse(body.removeprefix("\ufeff"))):
@@ -116,6 +125,17 @@ def _by_table(text: str, span: Span) -> Iterator[Span]:
     yield replace(span, start=start)
 
 
+def _stretches(text: str, span: Span) -> Iterator[Span]:
+    start = span.start
+    while span.end - start > _STRETCH_CHARACTERS:
+        limit = start + _STRETCH_CHARACTERS
+        breaks = (text.rfind(mark, start + 1, limit) for mark in ("\n\n", "\n", " "))
+        end = next((found for found in breaks if found > 0), limit)
+        yield replace(span, start=start, end=end)
+        start = end
+    yield replace(span, start=start)
+
+
 def _pieces(text: str, span: Span, room: int, count: Callable[[str], int]) -> Iterator[Span]:
     """Pieces of about equal size, since a short remainder says too little to be found.
 
@@ -127,8 +147,7 @@ def _pieces(text: str, span: Span, room: int, count: Callable[[str], int]) -> It
     if not body:
         return
     start = span.start + len(whole) - len(whole.lstrip())
-    sample = body[: 10 * MAX_PASSAGE_CHARACTERS]
-    fitting = min(len(sample) * room // max(count(sample), 1), MAX_PASSAGE_CHARACTERS)
+    fitting = min(len(body) * room // max(count(body), 1), MAX_PASSAGE_CHARACTERS)
     if len(body) <= fitting:
         yield replace(span, start=start, end=start + len(body))
         return

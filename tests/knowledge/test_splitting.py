@@ -1,9 +1,10 @@
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from knowledge.markup import searchable_text
-from knowledge.readers import Reading, read
-from knowledge.splitting import split
+from knowledge.readers import Reading, UnreadableFile, read
+from knowledge.splitting import MAX_LINES, split
 from retrieval.embedders.builtin import WINDOW, count_tokens
 from tests.knowledge.files import pdf
 
@@ -34,7 +35,7 @@ def test_a_heading_with_nothing_under_it_can_still_be_found():
 
 
 def test_every_table_row_is_whole_and_keeps_its_header():
-    rows = [f"| XR-{number} | Kettle lid, size {number} |" for number in range(200)]
+    rows = [f"| XR-{number} | Kettle lid, size {number} |" for number in range(800)]
     text = "Prices:\n\n| Part | Name |\n|---|---|\n" + "\n".join(rows) + "\n\nAsk us."
     _, *table, last = passages(Reading(text))
     assert len(table) > 5
@@ -53,6 +54,11 @@ def test_long_text_fits_the_embedders_window():
     for span in passages(Reading(text)):
         embedded = searchable_text(title="Kettles", heading=span.heading, text=span.quote(text))
         assert count_tokens(embedded) <= WINDOW
+
+
+def test_a_text_past_the_limit_is_refused():
+    with pytest.raises(UnreadableFile, match="2,000,000 lines"):
+        passages(Reading("-\n" * (MAX_LINES + 1)))
 
 
 FRAGMENTS = ["kettle ", "水壶", "\n", "\r\n", "\n\n", ". ", "x" * 300, "|", "👩‍🔧", "e\u0301", "\t"]
