@@ -4,6 +4,7 @@ from uuid import UUID
 
 from core.database import query
 from memory.layers.entities import prune_entities
+from memory.models import Episode
 
 
 def evidence_changed(*, subject_id: UUID, conversation_id: UUID | None = None) -> None:
@@ -12,14 +13,15 @@ def evidence_changed(*, subject_id: UUID, conversation_id: UUID | None = None) -
     Name the conversation when messages were only added to it: that costs one statement. Name
     none after anything was redacted, deleted or erased.
     """
-    column, value = ("id", conversation_id) if conversation_id else ("subject_id", subject_id)
-    query(
-        f"""INSERT INTO memory_episode (id, created_at, tenant_id, subject_id, conversation_id)
-            SELECT gen_random_uuid(), now(), tenant_id, subject_id, id FROM memory_conversation
-            WHERE {column} = %s AND NOT erasing
-            ON CONFLICT (conversation_id) DO UPDATE SET stale = true
-            WHERE NOT memory_episode.stale""",
-        [value],
-    )
     if not conversation_id:
+        Episode.objects.filter(subject=subject_id, stale=False).update(stale=True)
         prune_entities(subject_id)
+        return
+    query(
+        """INSERT INTO memory_episode (id, created_at, tenant_id, subject_id, conversation_id)
+           SELECT gen_random_uuid(), now(), tenant_id, subject_id, id
+           FROM memory_conversation WHERE id = %s
+           ON CONFLICT (conversation_id) DO UPDATE SET stale = true
+           WHERE NOT memory_episode.stale""",
+        [conversation_id],
+    )

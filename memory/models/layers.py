@@ -10,7 +10,7 @@ from memory.models.messages import Conversation, Message
 from memory.models.subjects import Subject
 
 
-@personal_data("The months of the person's dated log.", export="log", retention="messages")
+@personal_data("The months of the person's dated log.", export="log", retention="episodes")
 class LogEntry(TenantRow):
     subject = models.ForeignKey(Subject, models.CASCADE, related_name="+", db_index=False)
     # Midnight UTC on the first day of the month.
@@ -21,7 +21,7 @@ class LogEntry(TenantRow):
         constraints = [models.UniqueConstraint(fields=["subject", "month"], name="log_month")]
 
 
-@personal_data("A digest of each conversation.", export="episodes", retention="messages")
+@personal_data("A digest of each conversation.", export="episodes", retention="episodes")
 class Episode(TenantRow):
     class Outcome(models.TextChoices):
         RESOLVED = "resolved"

@@ -1,0 +1,167 @@
+"""Episodes: one dated digest a conversation. Everything here runs in the subject's scope."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from uuid import UUID
+
+from django.db.models import Max, QuerySet
+
+from memory.extraction.types import Span, Turn
+from memory.layers.digest import read_conversation
+from memory.models import Episode, Evidence, Memory, Message
+from memory.subjects import lock_subject
+
+_DISOWNED = (Memory.Status.REJECTED, Memory.Status.QUARANTINED)
+
+
+@dataclass(frozen=True)
+class Quote:
+    message: Message
+    start: int
+    end: int
+
+    @property
+    def text(self) -> str:
+        return self.message.content[self.start : self.end]
+
+
+@dataclass(frozen=True)
+class Digest:
+    id: UUID
+    conversation: str
+    project: str
+    started_at: datetime
+    ended_at: datetime
+    message_count: int
+    outcome: str
+    mood: str
+    request: Quote | None
+    answer: Quote | None
+    memory_ids: list[UUID]
+    topic: UUID | None
+
+    @property
+    def summary(self) -> str:
+        parts = [f'Said "{_one_line(self.request)}"' if self.request else "A conversation"]
+        parts.append(f'{self.outcome}: "{_one_line(self.answer)}"' if self.answer else self.outcome)
+        if self.mood != Episode.Mood.NEUTRAL:
+            parts.append(f"sounded {self.mood}")
+        return "; ".join(parts)
+
+    @property
+    def text(self) -> str:
+        return f"{self.ended_at:%Y-%m-%d}: {self.summary}"
+
+
+def episodes_of(subject_id: UUID) -> QuerySet[Episode]:
+    """The episodes that may be shown. Call `refresh_episodes` first, or some will be missing."""
+    episodes = Episode.objects.filter(subject=subject_id, stale=False, conversation__erasing=False)
+    return episodes.select_related("conversation", "request_message", "answer_message")
+
+
+def recent_episodes(
+    subject_id: UUID, *, limit: int, project: str = "", excluding: str = ""
+) -> list[Digest]:
+    """The latest cases outside any project or in this one, but for the conversation named."""
+    refresh_episodes(subject_id, latest=limit + 1, project=project)
+    episodes = episodes_of(subject_id).filter(conversation__project__in=["", project])
+    cases = episodes.exclude(conversation__name=excluding).exclude(request_message=None)
+    return digests(list(cases.order_by("-ended_at")[:limit]))
+
+
+def refresh_episodes(subject_id: UUID, *, latest: int | None = None, project: str = "") -> int:
+    """Rebuild the episodes whose messages changed: all of them, or only the latest few."""
+    stale = Episode.objects.filter(subject=subject_id, stale=True, conversation__erasing=False)
+    if not stale.exists() or not lock_subject(subject_id):
+        return 0
+    if latest:
+        near = stale.filter(conversation__project__in=["", project])
+        stale = near.alias(last=Max("conversation__messages__occurred_at")).order_by("-last")
+    episodes = list(stale[:latest])
+    for episode in episodes:
+        _rebuild(episode)
+    return len(episodes)
+
+
+def digests(episodes: Sequence[Episode]) -> list[Digest]:
+    """Read the episodes' words from their messages, leaving out any that were disowned."""
+    if not episodes:
+        return []
+    evidence = Evidence.objects.filter(
+        message__conversation__in=[episode.conversation_id for episode in episodes]
+    ).order_by("message__position", "start")
+    disowned: dict[UUID, list[tuple[int, int]]] = defaultdict(list)
+    learned: dict[UUID, dict[UUID, None]] = defaultdict(dict)
+    for conversation_id, message_id, start, end, memory_id, status in evidence.values_list(
+        "message__conversation", "message", "start", "end", "memory", "memory__status"
+    ):
+        if status in _DISOWNED:
+            disowned[message_id].append((start, end))
+        else:
+            learned[conversation_id][memory_id] = None
+    quoted = [id_ for e in episodes for id_ in (e.request_message_id, e.answer_message_id) if id_]
+    for message_id, start, end in Message.objects.filter(
+        id__in=quoted, withheld_spans__isnull=False
+    ).values_list("id", "withheld_spans__start", "withheld_spans__end"):
+        disowned[message_id].append((start, end))
+
+    def quote(message: Message | None, start: int, end: int) -> Quote | None:
+        if not message or message.erasing:
+            return None
+        overlaps = any(left < end and start < right for left, right in disowned[message.id])
+        return None if overlaps else Quote(message, start, end)
+
+    return [
+        Digest(
+            id=episode.id,
+            conversation=episode.conversation.name,
+            project=episode.conversation.project,
+            started_at=episode.started_at or episode.created_at,
+            ended_at=episode.ended_at or episode.created_at,
+            message_count=episode.message_count,
+            outcome=episode.outcome,
+            mood=episode.mood,
+            request=quote(episode.request_message, episode.request_start, episode.request_end),
+            answer=quote(episode.answer_message, episode.answer_start, episode.answer_end),
+            memory_ids=list(learned[episode.conversation_id]),
+            topic=episode.topic,
+        )
+        for episode in episodes
+    ]
+
+
+def _rebuild(episode: Episode) -> None:
+    messages = Message.objects.filter(conversation=episode.conversation_id, erasing=False)
+    turns = [
+        Turn(str(id_), role, content, occurred_at)
+        for id_, role, content, occurred_at in messages.order_by(
+            "occurred_at", "position"
+        ).values_list("id", "role", "content", "occurred_at")
+    ]
+    if not turns:
+        episode.delete()
+        return
+    reading = read_conversation(turns)
+    Episode.objects.filter(id=episode.id).update(
+        stale=False,
+        started_at=turns[0].occurred_at,
+        ended_at=turns[-1].occurred_at,
+        message_count=len(turns),
+        outcome=reading.outcome,
+        mood=reading.mood,
+        topic=None,
+        log_entry=None,
+        **_pointer("request", reading.request),
+        **_pointer("answer", reading.answer),
+    )
+
+
+def _pointer(name: str, span: Span | None) -> dict[str, str | int | None]:
+    message, start, end = (span.turn_id, span.start, span.end) if span else (None, 0, 0)
+    return {f"{name}_message": message, f"{name}_start": start, f"{name}_end": end}
+
+
+def _one_line(quote: Quote) -> str:
+    return " ".join(quote.text.split())

@@ -1,0 +1,77 @@
+"""The profile: what holds for a person now. It is read from their memories, so it is never stale."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from uuid import UUID
+
+from memory.models import Memory
+
+ENTRIES_A_SECTION = 25
+
+# What an agent must not get wrong comes first.
+SECTIONS = {
+    "constraint": "Constraints",
+    "temporary": "For now",
+    "preference": "Preferences",
+    "fact": "Facts",
+    "decision": "Decisions",
+    "procedure": "Procedures",
+    "lesson": "Lessons",
+    "task": "To do",
+    "event": "Events",
+}
+
+
+@dataclass(frozen=True)
+class Section:
+    name: str
+    memories: list[Memory]
+    omitted: int
+
+    @property
+    def title(self) -> str:
+        return SECTIONS[self.name]
+
+
+@dataclass(frozen=True)
+class Profile:
+    sections: list[Section]
+
+    @property
+    def text(self) -> str:
+        return "\n".join(
+            "\n".join([f"{section.title}:", *map(_line, section.memories)])
+            for section in self.sections
+        )
+
+
+def build_profile(
+    subject_id: UUID, *, project: str = "", limit: int = ENTRIES_A_SECTION
+) -> Profile:
+    """Call it in the subject's scope. A project adds what holds for them only there."""
+    memories = Memory.objects.with_status(Memory.Status.ACTIVE).filter(
+        subject=subject_id, project__in=["", project], erasing=False
+    )
+    return arrange(memories.defer("claim"), limit)
+
+
+def arrange(memories: Iterable[Memory], limit: int) -> Profile:
+    """Within a section, pinned memories lead, then those affirmed last."""
+    grouped: dict[str, list[Memory]] = {name: [] for name in SECTIONS}
+    for memory in sorted(memories, key=lambda m: (m.pinned, m.affirmed_at, m.id), reverse=True):
+        grouped["temporary" if memory.temporary else memory.type].append(memory)
+    return Profile(
+        [
+            Section(name, found[:limit], max(0, len(found) - limit))
+            for name, found in grouped.items()
+            if found
+        ]
+    )
+
+
+def _line(memory: Memory) -> str:
+    notes = [f"said {memory.affirmed_at:%Y-%m-%d}"]
+    if memory.expires_at and memory.temporary:
+        notes.append(f"until {memory.expires_at:%Y-%m-%d %H:%M} UTC")
+    notes += ["unverified"] * memory.unverified + ["disputed"] * memory.disputed
+    return f"- {' '.join(memory.text.split())} ({', '.join(notes)})"
