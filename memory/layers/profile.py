@@ -1,4 +1,4 @@
-"""The profile: what holds for a person now. It is read from their memories, so it is never stale."""
+"""The profile: what holds for a person now, read from their memories and so never stale."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
