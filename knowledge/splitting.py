@@ -78,6 +78,7 @@ def _parser() -> MarkdownIt:
 
 def _sections(reading: Reading) -> Iterator[Span]:
     text, start = reading.text, reading.body_start
+    yield from (Span(first, last, name) for name, first, last in reading.prose_fields)
     path: list[tuple[int, str]] = []
     opened_at = start
 

@@ -24,6 +24,7 @@ _JOINERS = r"\-_./:#\u2010-\u2015\u2212"
 _COMPOUND = re.compile(rf"[A-Za-z0-9]+(?:[{_JOINERS}][A-Za-z0-9]+)*")
 _JOINER = re.compile(f"[{_JOINERS}]")
 _MEASURE = re.compile(r"\d+(?:st|nd|rd|th|-?[a-z]{3,}(?:-[a-z]+)*)")  # 2nd, 30-day
+_NUMBERING = re.compile(r"\d\.\d\d?\.\d|\d\.\d\.\d\d")  # A version or a clause: 1.4.5 is not 145.
 _MAX_PARTS = 5
 _MAX_CODE_LENGTH = 40
 
@@ -85,7 +86,11 @@ def has_stemmer(language: str) -> bool:
 
 def _codes_within(compound: str) -> list[str]:
     pieces = dict.fromkeys([compound, *re.split("[/:#]", compound)])  # As in `XR-20/XR-30`.
-    return [_bare(piece) for piece in pieces if _is_code(piece)]
+    return [
+        piece if _NUMBERING.fullmatch(piece) else _bare(piece)
+        for piece in pieces
+        if _is_code(piece) or _NUMBERING.fullmatch(piece)
+    ]
 
 
 def _joined(parts: Iterable[str]) -> list[str]:

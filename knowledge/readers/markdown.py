@@ -1,5 +1,6 @@
 import json
 import re
+from collections.abc import Iterator
 from typing import Any
 
 import yaml
@@ -13,6 +14,7 @@ _FRONT_MATTER = re.compile(
     re.DOTALL | re.MULTILINE,
 )
 _OPENS_WITH_A_FIELD = re.compile(r"""(?:\s|#[^\n]*\n)*+["']?[\w-]+["']?[ \t]*:""")
+_PHRASE = re.compile(r"\w+ \w+ \w+|[\u3040-\u9fff]{6}")
 _FIRST_HEADING = re.compile(r"\s*# +(\S[^\r\n]*)")
 
 
@@ -42,16 +44,27 @@ def read(text: str) -> Reading:
     # Two horizontal rules with prose between them are not front matter.
     if match and _OPENS_WITH_A_FIELD.match(match[1]):
         fields, body_start = _fields(match[1]), match.end()
+        prose = tuple(_prose_fields(match[1], match.start(1)))
     else:
-        fields, body_start = {}, 0
+        fields, body_start, prose = {}, 0, ()
     heading = _FIRST_HEADING.match(text, body_start)
     return Reading(
         text,
         body_start=body_start,
+        prose_fields=prose,
         title=str(fields.pop("title", None) or (heading[1].rstrip("# ") if heading else "")),
         language=str(fields.get("language") or fields.get("lang") or ""),
         metadata=fields,
     )
+
+
+def _prose_fields(source: str, offset: int) -> Iterator[tuple[str, int, int]]:
+    """Site generators keep part of a page in front matter, as values of several lines."""
+    for name, value in yaml.compose(source, _FrontMatterLoader).value:
+        start, end = value.start_mark.index, value.end_mark.index
+        written = source[start:end].strip()
+        if "\n" in written and _PHRASE.search(written) and name.value != "title":
+            yield str(name.value).replace("_", " "), offset + start, offset + end
 
 
 def _fields(source: str) -> dict[str, Any]:

@@ -27,6 +27,7 @@ _SUBSTITUTES = str.maketrans(
     {0: None, 0xFFFE: "-", 2: "-"} | dict.fromkeys(range(0xF000, 0xF100), "•")
 )
 _MARKDOWN_OPENER = re.compile(r"^(?=#|```|~~~|<|[-=]+$)")
+_WRAPPED_LINE = re.compile(r"(?<=[\w,])\n(?=[a-zß-ÿ])")
 
 _pdfium_lock = threading.Lock()  # PDFium is not thread-safe, even across documents.
 
@@ -140,14 +141,16 @@ def _as_markdown(pages: list[list[_Line]]) -> list[str]:
 
     def written(size: int, lines: Iterable[_Line]) -> str:
         texts = [line.text for line in lines]
-        label = " ".join(texts)  # A heading may run over several lines.
+        label = " ".join(texts)  # A heading may run over two lines.
         if (
             size in heading_sizes
+            and len(texts) <= 2
             and len(label) <= _MAX_HEADING_LENGTH
             and re.search(r"\w\w", label)
         ):
             return f"\n{'#' * min(heading_sizes.index(size) + 1, 6)} {label}\n"
-        return "\n".join(_MARKDOWN_OPENER.sub(r"\\", text) for text in texts)
+        escaped = (_MARKDOWN_OPENER.sub(r"\\", text) for text in texts)
+        return _WRAPPED_LINE.sub(" ", "\n".join(escaped))
 
     return [
         "\n".join(starmap(written, groupby(lines, lambda line: line.size))).strip() + "\n\n"

@@ -23,6 +23,8 @@ class Reading:
     text: str
     is_markdown: bool = True
     body_start: int = 0  # Front matter comes before this offset.
+    # Name, start and end of the front matter's fields that hold content, such as a list of steps.
+    prose_fields: tuple[tuple[str, int, int], ...] = ()
     page_starts: tuple[int, ...] = ()
     title: str = ""
     language: str = ""

@@ -25,6 +25,7 @@ def test_a_code_is_one_term_however_it_is_punctuated(written):
 
 def test_quantities_and_hyphenated_words_are_not_codes():
     assert codes("A well-known 30-day trial of 1.5 litres, the 2nd since 2024") == []
+    assert codes("Clause 1.4.5") == possible_codes("1.4.5") == ["1.4.5"]
     assert "A100" not in possible_codes("a 100 watt bulb")
     assert set(possible_codes("e-mail")).isdisjoint(terms("email"))
 
