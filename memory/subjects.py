@@ -1,9 +1,12 @@
 """From the caller's name for a person to the subject, and the lock that orders their writes."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from uuid import UUID
 
 from core.database import lock_until_commit
-from core.isolation import all_subjects_scope
+from core.errors import Conflict
+from core.isolation import all_subjects_scope, subject_scope
 from memory.models import Subject, SubjectName
 
 
@@ -27,3 +30,26 @@ def lock_subject(subject_id: UUID) -> Subject | None:
     return (
         Subject.objects.select_for_update(no_key=True).filter(id=subject_id, erasing=False).first()
     )
+
+
+@contextmanager
+def writing_about(tenant_id: UUID, name: str) -> Iterator[Subject]:
+    """The scope and lock for storing something new about a person, who is created if unknown."""
+    with all_subjects_scope(tenant_id):
+        named = Subject.objects.filter(names__tenant_id=tenant_id, names__name=name, erasing=False)
+        subject = named.select_for_update(of=["self"], no_key=True).first()
+        subject = subject or lock_subject(ensure_subject(tenant_id, name).id)
+        if not subject:
+            raise Conflict("This person is being erased. Nothing was stored.", field="subject")
+        if refusal := why_not_processed(subject):
+            raise Conflict(f"Nothing was stored: {refusal}.", field="subject")
+        with subject_scope(tenant_id, subject.id):
+            yield subject
+
+
+def why_not_processed(subject: Subject | None) -> str:
+    if not subject or subject.erasing:
+        return "the person was erased"
+    if subject.opted_out:
+        return "the person has opted out of memory"
+    return "processing of the person's data is restricted" if subject.restricted else ""

@@ -1,4 +1,6 @@
 from memory.models.agent_tasks import AgentTask, TaskCheckpoint, TaskDetail
+from memory.models.history import MemoryConflict, MemoryLink, MemoryRevision
+from memory.models.policy import PromotionPolicy
 from memory.models.layers import EntityAlias, EntityMention, Episode, LogEntry
 from memory.models.memories import Evidence, Memory
 from memory.models.merges import SubjectMerge
@@ -14,6 +16,10 @@ __all__ = [
     "Evidence",
     "LogEntry",
     "Memory",
+    "MemoryConflict",
+    "MemoryLink",
+    "MemoryRevision",
+    "PromotionPolicy",
     "Message",
     "Subject",
     "SubjectMerge",

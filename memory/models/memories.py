@@ -1,11 +1,37 @@
+from datetime import datetime
+
 from django.conf import settings
 from django.db import models
+from django.db.models import Q
+from django.utils import timezone
 
 from core import limits
 from core.models import TenantRow
 from core.registry import personal_data
 from memory.models.messages import Message
 from memory.models.subjects import Subject
+
+KINDS = {
+    "semantic": ("preference", "fact", "constraint", "decision"),
+    "episodic": ("event", "task"),
+    "procedural": ("procedure", "lesson"),
+}
+
+
+class MemoryQuerySet(models.QuerySet["Memory"]):
+    def with_status(self, status: str) -> "MemoryQuerySet":
+        """Expiry is read from the clock, so it holds even while the scheduler is stopped."""
+        lapsed = Q(status__in=Memory.OPEN, expires_at__lte=timezone.now())
+        if status == Memory.Status.EXPIRED:
+            return self.filter(Q(status=status) | lapsed)
+        return self.filter(status=status).exclude(lapsed)
+
+    def true_at(self, moment: datetime) -> "MemoryQuerySet":
+        return (
+            self.filter(status__in=Memory.BELIEVED, valid_from__lte=moment)
+            .exclude(valid_to__lte=moment)
+            .exclude(expires_at__lte=moment)
+        )
 
 
 @personal_data("What is remembered.", export="memories", retention="memories")
@@ -40,6 +66,10 @@ class Memory(TenantRow):
         STAFF_VERIFIED = "staff_verified"
         IMPORTED = "imported"
 
+    # The statuses that can still expire, and those of memories that are or once were believed.
+    OPEN = (Status.ACTIVE, Status.CANDIDATE)
+    BELIEVED = (Status.ACTIVE, Status.SUPERSEDED, Status.EXPIRED)
+
     subject = models.ForeignKey(Subject, models.CASCADE, null=True, related_name="memories")
     project = models.CharField(max_length=limits.NAME_CHARACTERS, blank=True)
     scope = models.CharField(max_length=16, choices=Scope)
@@ -65,10 +95,18 @@ class Memory(TenantRow):
     valid_to = models.DateTimeField(null=True, blank=True)
     expires_at = models.DateTimeField(null=True, blank=True)
     superseded_by = models.ForeignKey("self", models.SET_NULL, null=True, related_name="replaces")
+    # When the words that closed it were said; `valid_to` is when it stopped being true.
+    superseded_at = models.DateTimeField(null=True, blank=True)
+    status_reason = models.CharField(max_length=200, blank=True)
+    revision = models.PositiveIntegerField(default=1)
+    # The message that the text was made from, which may have aged out. None for a direct write.
+    source_id = models.UUIDField(null=True, blank=True)
     claim = models.JSONField(default=dict)
     metadata = models.JSONField(default=dict, blank=True)
     # Set when an accepted erasure reaches the words that the text was made from.
     erasing = models.BooleanField(default=False)
+
+    objects = MemoryQuerySet.as_manager()
 
     class Meta:
         verbose_name_plural = "memories"
@@ -78,6 +116,19 @@ class Memory(TenantRow):
 
     def __str__(self) -> str:
         return self.text
+
+    @property
+    def kind(self) -> str:
+        return next(kind for kind, types in KINDS.items() if self.type in types)
+
+    @property
+    def current_status(self) -> str:
+        lapsed = self.status in self.OPEN and self.expires_at and self.expires_at <= timezone.now()
+        return self.Status.EXPIRED.value if lapsed else self.status
+
+    @property
+    def unverified(self) -> bool:
+        return bool(self.sensitivity) and self.origin != self.Origin.STAFF_VERIFIED
 
 
 @personal_data("The words that each memory rests on.", export="evidence", retention="messages")
@@ -89,6 +140,8 @@ class Evidence(TenantRow):
     message = models.ForeignKey(Message, models.CASCADE, related_name="evidence")
     start = models.PositiveIntegerField()
     end = models.PositiveIntegerField()
+    # Set on an assistant's question: the message in which the person answered it.
+    answer_id = models.UUIDField(null=True, blank=True)
 
     class Meta:
         verbose_name_plural = "evidence"

@@ -34,6 +34,11 @@ class Conversation(TenantRow):
 class Message(TenantRow):
     """One turn. It is evidence: never rewritten, only redacted or erased."""
 
+    class Stage(models.TextChoices):
+        CAPTURED = "captured"
+        INDEXED = "indexed"
+        EXTRACTED = "extracted"
+
     subject = models.ForeignKey(Subject, models.CASCADE, related_name="messages")
     conversation = models.ForeignKey(
         Conversation, models.CASCADE, related_name="messages", db_index=False
@@ -50,6 +55,12 @@ class Message(TenantRow):
     agent = models.ForeignKey(
         settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+", db_index=False
     )
+    extract = models.BooleanField(default=True)
+    stage = models.CharField(max_length=16, choices=Stage, default=Stage.CAPTURED)
+    # What became of each span (`memory.outcomes`): offsets and reasons, never words.
+    outcomes = models.JSONField(default=list, blank=True)
+    # Words were blanked after capture, so a copy that is sent again will differ.
+    redacted = models.BooleanField(default=False)
     # Set when the erasure of the message or of its conversation is accepted.
     erasing = models.BooleanField(default=False)
 

@@ -1,0 +1,281 @@
+"""Fit a statement into what is already believed of one person, or of one project or tenant.
+
+Order is by when things were said, so the outcome does not depend on when they arrive.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from copy import copy
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any, NamedTuple
+from uuid import UUID, uuid4
+
+from memory import promotion
+from memory.changeset import Changeset
+from memory.conflicts import Statement, Verdict, relate
+from memory.extraction.types import Candidate
+from memory.models import Memory, MemoryLink, PromotionPolicy
+from memory.outcomes import Result
+
+Status = Memory.Status
+RELATED_LINKS = 5
+
+
+class Mention(NamedTuple):
+    """One message that bears a memory out."""
+
+    said_at: datetime
+    message_id: UUID
+    conversation_id: UUID
+
+
+@dataclass(frozen=True)
+class Admission:
+    memory: Memory
+    result: Result
+    reason: str
+
+
+@dataclass
+class Bearings:
+    """How a statement stands to the memories that were said before it, and after it."""
+
+    earlier: list[tuple[Memory, Verdict]] = field(default_factory=list)
+    later: list[tuple[Memory, Verdict]] = field(default_factory=list)
+
+
+def said(memory: Memory) -> tuple[datetime, datetime]:
+    return memory.stated_at, memory.created_at
+
+
+def held_at(memory: Memory, moment: datetime) -> bool:
+    closed = memory.superseded_at and memory.superseded_at <= moment
+    lapsed = memory.expires_at and memory.expires_at <= moment
+    return not (closed or lapsed)
+
+
+def wording(text: str) -> str:
+    return " ".join(text.casefold().split()).rstrip(".! ")
+
+
+class Beliefs:
+    """The memories of one scope. It reads and writes no table: changes go to the changeset."""
+
+    def __init__(
+        self,
+        memories: Iterable[Memory],
+        mentions: dict[UUID, set[Mention]],
+        settled: set[frozenset[UUID]],
+        policy: PromotionPolicy,
+        changes: Changeset,
+    ) -> None:
+        self.memories = sorted(memories, key=said)
+        self.mentions = defaultdict(set, mentions)
+        # Pairs that a conflict already covers: staff decide those, once.
+        self.settled = settled
+        self.policy = policy
+        self.changes = changes
+        # (closed copy, the memory that it was split from, the messages that went with it)
+        self.splits: list[tuple[Memory, Memory, set[UUID]]] = []
+        self._statements: dict[UUID, Statement] = {}
+
+    def admit(
+        self, draft: Memory, candidate: Candidate, mentions: Sequence[Mention] = ()
+    ) -> Admission:
+        """Store `draft`, or add it to the memory that it restates, and close what it replaces.
+
+        A draft without mentions is a direct write. It has no evidence to keep its own words in,
+        so it joins only a memory with the same words.
+        """
+        bearings = self._bearings(draft, set(mentions))
+        if refusal := self._refused_before(draft, bearings, exact=not mentions):
+            self.mentions[refusal.memory.id].update(mentions)
+            return refusal
+        known = None
+        if draft.status != Status.QUARANTINED:
+            known = self._restated(draft, bearings, exact=not mentions)
+        memory = known or draft
+        if known:
+            self._reinforce(known, draft, candidate, mentions)
+        else:
+            self.memories.append(draft)
+            self.mentions[draft.id].update(mentions)
+            self.changes.create(draft)
+        if memory.status in Memory.BELIEVED:
+            self._apply(memory, draft, bearings)
+        if known:
+            return Admission(known, Result.RESTATED, "it was already known")
+        results = {
+            Status.QUARANTINED: Result.QUARANTINED,
+            Status.CANDIDATE: Result.WAITING,
+            Status.SUPERSEDED: Result.HISTORICAL,
+        }
+        result = results.get(Status(draft.status), Result.CREATED)
+        return Admission(draft, result, draft.status_reason or "worth remembering")
+
+    def take_effect(self, memory: Memory) -> None:
+        """Apply a stored memory that has only now come to be believed."""
+        self._statements.pop(memory.id, None)
+        self._apply(memory, memory, self._bearings(memory, self.mentions[memory.id]))
+
+    def _bearings(self, draft: Memory, mentions: set[Mention]) -> Bearings:
+        found, statement = Bearings(), self._statement(draft)
+        words = wording(draft.text)
+        for other in self.memories:
+            is_earlier = said(other) <= said(draft)
+            # A rejection holds whenever the thing is said.
+            stands = other.status == Status.REJECTED or held_at(other, draft.stated_at)
+            if other.id == draft.id or (is_earlier and not stands):
+                continue
+            known = self._statement(other)
+            verdict = relate(known, statement) if is_earlier else relate(statement, known)
+            if verdict.relation == "unrelated":
+                continue
+            if wording(other.text) == words and other.valid_from.date() == draft.valid_from.date():
+                verdict = Verdict("same", "the same words")
+            elif verdict.relation != "same" and mentions & self.mentions[other.id]:
+                # What one message says does not undo itself.
+                continue
+            (found.earlier if is_earlier else found.later).append((other, verdict))
+        found.earlier.sort(key=lambda pair: said(pair[0]), reverse=True)
+        found.later.sort(key=lambda pair: said(pair[0]))
+        return found
+
+    def _refused_before(
+        self, draft: Memory, bearings: Bearings, *, exact: bool
+    ) -> Admission | None:
+        for other, verdict in (*bearings.earlier, *bearings.later):
+            if not _repeats(draft, other, verdict, exact=exact):
+                continue
+            if other.status == Status.REJECTED:
+                return Admission(other, Result.REJECTED, "staff rejected this before")
+            if other.status == draft.status == Status.QUARANTINED:
+                return Admission(other, Result.QUARANTINED, other.status_reason)
+        return None
+
+    def _restated(self, draft: Memory, bearings: Bearings, *, exact: bool) -> Memory | None:
+        for other, verdict in bearings.earlier:
+            if other.status != Status.QUARANTINED and _repeats(draft, other, verdict, exact=exact):
+                return other
+        for other, verdict in bearings.later:
+            if not held_at(draft, other.stated_at):
+                break
+            if verdict.relation == "supersedes" and other.status in Memory.BELIEVED:
+                break
+            if other.status != Status.QUARANTINED and _repeats(draft, other, verdict, exact=exact):
+                return other
+        return None
+
+    def _reinforce(
+        self, known: Memory, draft: Memory, candidate: Candidate, mentions: Sequence[Mention]
+    ) -> None:
+        heard = self.mentions[known.id]
+        values: dict[str, Any] = {}
+        if not heard.issuperset(mentions):
+            values["confidence"] = promotion.reinforced(known.confidence, draft.confidence)
+        heard.update(mentions)
+        if said(draft) < said(known):
+            values |= {"stated_at": draft.stated_at, "created_at": draft.created_at}
+            values["valid_from"] = min(known.valid_from, draft.valid_from)
+        if draft.affirmed_at > known.affirmed_at:
+            values["affirmed_at"] = draft.affirmed_at
+            if known.expires_at and draft.expires_at:
+                values["expires_at"] = max(known.expires_at, draft.expires_at)
+        self.changes.touch(known, **values)
+
+        if known.status == Status.CANDIDATE:
+            conversations = len({mention.conversation_id for mention in heard})
+            standing = promotion.standing(
+                candidate, self.policy, conversations=conversations, chosen=not mentions
+            )
+            if standing.status == Status.ACTIVE:
+                self.changes.revise(
+                    known,
+                    "promote",
+                    status=Status.ACTIVE,
+                    status_reason="",
+                    origin=known.origin if candidate.origin == "inferred" else draft.origin,
+                    expires_at=promotion.expiry(
+                        candidate, self.policy, status=Status.ACTIVE, said_at=known.affirmed_at
+                    ),
+                )
+        elif known.status == Status.EXPIRED and held_at(known, draft.stated_at):
+            self.changes.revise(known, "promote", status=Status.ACTIVE, status_reason="")
+
+    def _apply(self, memory: Memory, draft: Memory, bearings: Bearings) -> None:
+        """`draft` is the statement as it was said, and `memory` is where it is kept."""
+        related = 0
+        for other, verdict in bearings.earlier:
+            if not self._comparable(other, memory):
+                continue
+            if verdict.relation == "supersedes":
+                self._supersede(other, memory, draft.stated_at, verdict.reason)
+            elif verdict.relation == "conflicts":
+                self._dispute(other, memory, verdict.reason)
+            elif verdict.relation == "same":
+                self.changes.link(memory, other, MemoryLink.Type.SUPPORTS, verdict.reason)
+            elif memory is draft and (related := related + 1) <= RELATED_LINKS:
+                self.changes.link(memory, other, MemoryLink.Type.RELATED, verdict.reason)
+        for other, verdict in bearings.later:
+            if not (self._comparable(other, memory) and held_at(memory, other.stated_at)):
+                continue
+            if other.status not in Memory.BELIEVED or said(other) < said(memory):
+                continue
+            if verdict.relation == "supersedes":
+                self._supersede(memory, other, other.stated_at, verdict.reason)
+            elif verdict.relation == "conflicts":
+                self._dispute(memory, other, verdict.reason)
+
+    def _comparable(self, other: Memory, memory: Memory) -> bool:
+        refused = other.status in (Status.REJECTED, Status.QUARANTINED)
+        decided = frozenset((other.id, memory.id)) in self.settled
+        return other is not memory and not refused and not decided
+
+    def _supersede(self, old: Memory, new: Memory, moment: datetime, reason: str) -> None:
+        verified = old.pinned or old.origin == Memory.Origin.STAFF_VERIFIED
+        if old.affirmed_at > moment:
+            self._interrupt(old, new, moment, reason)
+        elif verified and self.policy.protect_verified and old.status == Status.ACTIVE:
+            self._dispute(old, new, f"{reason}, against what staff confirmed")
+        else:
+            if old.superseded_by_id:
+                self.changes.unlink(old.superseded_by_id, old.id, MemoryLink.Type.SUPERSEDES)
+            self.changes.close(old, new, said_at=moment, reason=reason)
+
+    def _interrupt(self, old: Memory, new: Memory, moment: datetime, reason: str) -> None:
+        """`old` was said before `new` and again after it, so it was false only in between."""
+        heard = self.mentions[old.id]
+        again = min((m.said_at for m in heard if m.said_at > moment), default=old.affirmed_at)
+        before = {mention for mention in heard if mention.said_at <= moment}
+        first = copy(old)
+        first.id, first.revision, first.disputed, first.pinned = uuid4(), 1, False, False
+        first.affirmed_at = max((mention.said_at for mention in before), default=old.stated_at)
+        first._state.adding = True
+        self.memories.append(first)
+        self.changes.create(first)
+        self.changes.close(first, new, said_at=moment, reason=reason)
+        self.changes.revise(old, "resume", stated_at=again, valid_from=again)
+        self.mentions[first.id], self.mentions[old.id] = before, heard - before
+        self.splits.append((first, old, {mention.message_id for mention in before}))
+        if held_at(new, again):
+            back = relate(self._statement(new), self._statement(old))
+            if back.relation == "supersedes":
+                self._supersede(new, old, again, back.reason)
+            elif back.relation == "conflicts":
+                self._dispute(new, old, back.reason)
+
+    def _dispute(self, earlier: Memory, later: Memory, reason: str) -> None:
+        if earlier.status == later.status == Status.ACTIVE:
+            self.changes.dispute(earlier, later, reason)
+
+    def _statement(self, memory: Memory) -> Statement:
+        if memory.id not in self._statements:
+            statement = Statement(memory.text, memory.claim, memory.stated_at, memory.temporary)
+            self._statements[memory.id] = statement
+        return self._statements[memory.id]
+
+
+def _repeats(draft: Memory, other: Memory, verdict: Verdict, *, exact: bool) -> bool:
+    same_words = wording(draft.text) == wording(other.text)
+    return same_words if exact else verdict.relation == "same"

@@ -1,0 +1,161 @@
+"""Store a conversation's turns before answering, and queue the job that reads them."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from datetime import timedelta
+from typing import Any
+
+from django.db.models import Max
+from django.utils import timezone
+
+from core import limits
+from core.actors import Actor, Capability
+from core.errors import Conflict, Invalid
+from core.isolation import subject_scope
+from core.jobs.queue import enqueue
+from core.models import Job
+from memory.models import Conversation, Message, Subject
+from memory.subjects import lock_subject, writing_about
+from memory.transcripts import Incoming, assign_ids, read_transcript
+
+PROCESS = "memory.process"
+
+
+@dataclass(frozen=True)
+class Captured:
+    job: Job
+    subject: Subject
+    # Every turn of the request, in order, and how many of them were not stored before.
+    messages: list[Message]
+    added: int
+
+
+def capture(
+    *,
+    actor: Actor,
+    subject: str | None,
+    conversation: str,
+    messages: Sequence[Mapping[str, Any]],
+    project: str = "",
+    extract: bool = True,
+    bulk: bool = False,
+) -> Captured:
+    """`messages` are as the API takes them, with `occurred_at` an aware datetime."""
+    actor.require(Capability.WRITE_MEMORY)
+    name = actor.subject(subject)
+    if not 0 < len(messages) <= limits.MESSAGES_PER_REQUEST:
+        raise Invalid(f"Send 1 to {limits.MESSAGES_PER_REQUEST} messages.", field="messages")
+    turns = read_transcript(messages)
+    with writing_about(actor.tenant_id, name) as person:
+        thread = _conversation(person, conversation, project)
+        rows, new = draft_messages(actor, thread, turns, project=project, extract=extract)
+        if thread._state.adding:
+            thread.save(force_insert=True)
+        Message.objects.bulk_create(new)
+        # Copies that still wait for a job are included, so that this job's end means "all read".
+        job = _enqueue(person, [row for row in rows if is_pending(row)], bulk=bulk)
+    return Captured(job, person, rows, len(new))
+
+
+def is_pending(message: Message) -> bool:
+    last_stage = Message.Stage.EXTRACTED if message.extract else Message.Stage.INDEXED
+    return not message.erasing and message.stage not in (last_stage, Message.Stage.EXTRACTED)
+
+
+def extract_again(
+    *, actor: Actor, subject: Subject, conversation: Conversation | None = None
+) -> list[Job]:
+    """Read stored messages again, as after a change of extractor. Decided words stay decided."""
+    actor.require(Capability.REVIEW_MEMORY)
+    with subject_scope(actor.tenant_id, subject.id):
+        if not lock_subject(subject.id):
+            return []
+        messages = Message.objects.filter(subject=subject, erasing=False, extract=True)
+        if conversation:
+            messages = messages.filter(conversation=conversation)
+        messages.filter(stage=Message.Stage.EXTRACTED).update(stage=Message.Stage.INDEXED)
+        return queue_pending(subject)
+
+
+def queue_pending(subject: Subject) -> list[Job]:
+    """Queue what was left unread, as when a restriction is lifted. Call it in their scope."""
+    waiting: dict[Any, list[Message]] = {}
+    unread = Message.objects.filter(subject=subject).exclude(stage=Message.Stage.EXTRACTED)
+    for message in unread.defer("content", "outcomes").order_by("position"):
+        if is_pending(message):
+            waiting.setdefault(message.conversation_id, []).append(message)
+    size = limits.MESSAGES_PER_REQUEST
+    return [
+        _enqueue(subject, messages[start : start + size], bulk=True)
+        for messages in waiting.values()
+        for start in range(0, len(messages), size)
+    ]
+
+
+def _enqueue(subject: Subject, messages: Sequence[Message], *, bulk: bool) -> Job:
+    payload = {"version": 1, "messages": [str(message.id) for message in messages]}
+    return enqueue(
+        PROCESS, tenant_id=subject.tenant_id, subject_id=subject.id, payload=payload, bulk=bulk
+    )
+
+
+def _conversation(subject: Subject, name: str, project: str) -> Conversation:
+    found = Conversation.objects.filter(subject=subject, name=name, erasing=False).first()
+    return found or Conversation(
+        tenant_id=subject.tenant_id, subject=subject, name=name, project=project
+    )
+
+
+def draft_messages(
+    actor: Actor, thread: Conversation, turns: Sequence[Incoming], *, project: str, extract: bool
+) -> tuple[list[Message], list[Message]]:
+    """A row for each turn, and those among them that are new and still unsaved."""
+    known: dict[str, Message] = {}
+    position = 0
+    if thread._state.adding:
+        turns = assign_ids(turns, [])
+    else:
+        stored = Message.objects.filter(conversation=thread)
+        if not all(turn.id for turn in turns):
+            ids = stored.order_by("position").values_list("external_id", flat=True)
+            turns = assign_ids(turns, list(ids))
+        copies = stored.filter(external_id__in=[turn.id for turn in turns])
+        known = {message.external_id: message for message in copies}
+        position = stored.aggregate(next=Max("position", default=-1) + 1)["next"]
+
+    now, new = timezone.now(), list[Message]()
+    for turn in turns:
+        if copy := known.get(turn.id):
+            _check_same(copy, turn)
+            continue
+        # Distinct times of arrival order the turns whose own times are equal or missing.
+        arrived = now + timedelta(microseconds=len(new))
+        said = turn.occurred_at or arrived
+        known[turn.id] = Message(
+            tenant_id=thread.tenant_id,
+            subject_id=thread.subject_id,
+            conversation=thread,
+            external_id=turn.id,
+            position=position + len(new),
+            role=turn.role,
+            name=turn.name,
+            content=turn.content,
+            project=project or thread.project,
+            occurred_at=said,
+            utc_offset_minutes=(said.utcoffset() or timedelta()) // timedelta(minutes=1),
+            agent_id=actor.user_id,
+            extract=extract,
+            created_at=arrived,
+        )
+        new.append(known[turn.id])
+    return [known[turn.id] for turn in turns], new
+
+
+def _check_same(stored: Message, sent: Incoming) -> None:
+    comparable = not (stored.redacted or stored.erasing)
+    if comparable and (stored.role, stored.content) != (sent.role, sent.content):
+        raise Conflict(
+            "The conversation already has a message with this id and other content. "
+            "Messages are never rewritten: send it under a new id.",
+            field=f"messages.{sent.index}.id",
+        )

@@ -1,0 +1,143 @@
+"""Changes to memories, gathered and then written together with their revisions."""
+
+from collections.abc import Iterable
+from datetime import datetime
+from typing import Any
+from uuid import UUID, uuid4
+
+from django.db.models import Q
+from django.utils import timezone
+
+from memory.models import Evidence, Memory, MemoryConflict, MemoryLink, MemoryRevision
+
+# Derived from the text, or kept by evidence and conflicts: a revision does not record them.
+_UNRECORDED = ("claim", "disputed", "revision", "created_at")
+
+
+class Changeset:
+    """Nothing reaches the database before `save`, so a preview is a changeset that is dropped."""
+
+    def __init__(self, editor_id: int | None) -> None:
+        self.id = uuid4()
+        self.editor_id = editor_id
+        self.created: dict[UUID, Memory] = {}
+        self.evidence: list[Evidence] = []
+        self._changed: dict[UUID, tuple[Memory, set[str]]] = {}
+        self._revisions: list[MemoryRevision] = []
+        self._links: dict[tuple[UUID, UUID, str], MemoryLink] = {}
+        self._unlinked: list[Q] = []
+        self._conflicts: dict[frozenset[UUID], MemoryConflict] = {}
+
+    def create(self, memory: Memory) -> None:
+        self.created[memory.id] = memory
+        self._record(memory, "create", {})
+
+    def revise(self, memory: Memory, action: str, **values: Any) -> None:
+        changed = {name: new for name, new in values.items() if getattr(memory, name) != new}
+        previous = {name: getattr(memory, name) for name in changed if name not in _UNRECORDED}
+        self.touch(memory, **changed, revision=memory.revision + 1)
+        self._record(memory, action, previous)
+
+    def touch(self, memory: Memory, **values: Any) -> None:
+        """A change that needs no revision, such as hearing the same thing again."""
+        for name, value in values.items():
+            setattr(memory, name, value)
+        if memory.id not in self.created:
+            self._changed.setdefault(memory.id, (memory, set()))[1].update(values)
+
+    def close(self, memory: Memory, successor: Memory, *, said_at: datetime, reason: str) -> None:
+        # A successor that was true already, and has only been said again, ends it as of now.
+        ended = successor.valid_from if said_at <= successor.stated_at else said_at
+        self.revise(
+            memory,
+            "supersede",
+            status=Memory.Status.SUPERSEDED,
+            status_reason=reason,
+            superseded_by_id=successor.id,
+            superseded_at=said_at,
+            valid_to=max(memory.valid_from, ended),
+        )
+        self.link(successor, memory, MemoryLink.Type.SUPERSEDES, reason)
+
+    def link(self, source: Memory, target: Memory, type: str, reason: str) -> None:
+        self._links[source.id, target.id, type] = MemoryLink(
+            **owner_of(source), source=source, target=target, type=type, reason=reason
+        )
+
+    def unlink(self, source_id: UUID, target_id: UUID, type: str) -> None:
+        self._links.pop((source_id, target_id, type), None)
+        self._unlinked.append(Q(source_id=source_id, target_id=target_id, type=type))
+
+    def dispute(self, earlier: Memory, later: Memory, reason: str) -> None:
+        self._conflicts[frozenset((earlier.id, later.id))] = MemoryConflict(
+            **owner_of(later), earlier=earlier, later=later, reason=reason
+        )
+        self.link(later, earlier, MemoryLink.Type.CONTRADICTS, reason)
+
+    def save(self) -> None:
+        """Call it in the memories' scope, under their lock."""
+        Memory.objects.bulk_create(self.created.values(), 500)
+        for memory, fields in self._changed.values():
+            memory.save(update_fields=fields)
+        MemoryRevision.objects.bulk_create(self._revisions, 500)
+        Evidence.objects.bulk_create(self.evidence, 500, ignore_conflicts=True)
+        for link in self._unlinked:
+            MemoryLink.objects.filter(link).delete()
+        MemoryLink.objects.bulk_create(self._links.values(), 500, ignore_conflicts=True)
+        MemoryConflict.objects.bulk_create(self._conflicts.values(), ignore_conflicts=True)
+        closed = [m for m, fields in self._changed.values() if m.disputed and "status" in fields]
+        disputed = [m for c in self._conflicts.values() for m in (c.earlier, c.later)]
+        self.settle([*closed, *disputed])
+
+    def settle(self, memories: Iterable[Memory]) -> None:
+        """End the conflicts that have lost a side, and mark the memories that are still in one."""
+        by_id = {memory.id: memory for memory in memories}
+        if not by_id:
+            return
+        involved = MemoryConflict.objects.filter(Q(earlier__in=by_id) | Q(later__in=by_id))
+        pairs = involved.values_list("earlier_id", "later_id")
+        sides = {*by_id, *(side for pair in pairs for side in pair)}
+        involved.filter(resolution="").exclude(
+            earlier__status=Memory.Status.ACTIVE, later__status=Memory.Status.ACTIVE
+        ).update(
+            resolution=MemoryConflict.Resolution.MOOT, resolved_at=timezone.now(), change_id=self.id
+        )
+        disputed_ids = mark_disputed(sides)
+        for memory in by_id.values():
+            memory.disputed = memory.id in disputed_ids
+
+    def _record(self, memory: Memory, action: str, previous: dict[str, Any]) -> None:
+        self._revisions.append(
+            MemoryRevision(
+                **owner_of(memory),
+                memory=memory,
+                number=memory.revision,
+                change_id=self.id,
+                action=action,
+                editor_id=self.editor_id or (memory.agent_id if action == "create" else None),
+                text=memory.text,
+                status=memory.status,
+                reason=memory.status_reason,
+                previous={name: _stored(value) for name, value in previous.items()},
+            )
+        )
+
+
+def mark_disputed(memory_ids: set[UUID]) -> set[UUID]:
+    """Set the flag from the open conflicts, and return the ids that have it."""
+    pairs = MemoryConflict.objects.filter(
+        Q(earlier__in=memory_ids) | Q(later__in=memory_ids), resolution=""
+    ).values_list("earlier_id", "later_id")
+    disputed = {side for pair in pairs for side in pair} & memory_ids
+    Memory.objects.filter(id__in=disputed, disputed=False).update(disputed=True)
+    Memory.objects.filter(id__in=memory_ids - disputed, disputed=True).update(disputed=False)
+    return disputed
+
+
+def owner_of(memory: Memory) -> dict[str, Any]:
+    return {"tenant_id": memory.tenant_id, "subject_id": memory.subject_id}
+
+
+def _stored(value: Any) -> Any:
+    # Django's JSON encoder would drop the microseconds that order turns.
+    return value.isoformat() if isinstance(value, datetime) else value

@@ -1,0 +1,67 @@
+"""Whether a statement is believed, and for how long. Pure decisions over the tenant's policy."""
+
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from memory.extraction.types import Candidate
+from memory.models import Memory, PromotionPolicy
+
+HALF_LIVES_TO_FORGET = 3
+# Repeating something raises confidence by this share of the doubt that is left.
+_REPETITION_GAIN = 0.3
+_MOST_WITHOUT_STAFF = 0.99
+
+
+@dataclass(frozen=True)
+class Standing:
+    status: str
+    reason: str = ""
+
+
+def standing(
+    candidate: Candidate, policy: PromotionPolicy, *, conversations: int = 1, chosen: bool = False
+) -> Standing:
+    """`chosen` is a direct write: someone has already decided that it is worth keeping."""
+    if candidate.quarantine_reason:
+        return Standing(Memory.Status.QUARANTINED, candidate.quarantine_reason)
+    if candidate.sensitivity and policy.sensitive_claims_wait:
+        return Standing(Memory.Status.CANDIDATE, f"a {candidate.sensitivity} claim waits for staff")
+    if conversations < policy.conversations_to_promote:
+        if candidate.origin == "inferred":
+            return Standing(Memory.Status.CANDIDATE, "inferred, and waiting for more evidence")
+        if candidate.confidence < policy.minimum_confidence and not chosen:
+            return Standing(Memory.Status.CANDIDATE, "uncertain, and waiting for more evidence")
+    return Standing(Memory.Status.ACTIVE)
+
+
+def expiry(
+    candidate: Candidate, policy: PromotionPolicy, *, status: str, said_at: datetime
+) -> datetime | None:
+    if candidate.expires_at:
+        return candidate.expires_at
+    periods = [policy.expiry_days.get(candidate.type)]
+    if candidate.temporary:
+        periods.append(policy.one_off_days)
+    if status == Memory.Status.CANDIDATE:
+        periods.append(policy.candidate_days)
+    days = min(filter(None, periods), default=None)
+    return said_at + timedelta(days=days) if days else None
+
+
+def reinforced(confidence: float, repeated: float) -> float:
+    raised = min(confidence + (1 - confidence) * _REPETITION_GAIN, _MOST_WITHOUT_STAFF)
+    return round(max(confidence, repeated, raised), 3)
+
+
+def decays(memory: Memory) -> bool:
+    """A constraint, such as an allergy, is as binding after ten silent years as on the first day."""
+    confirmed = memory.pinned or memory.origin == Memory.Origin.STAFF_VERIFIED
+    return not confirmed and memory.type != Memory.Type.CONSTRAINT
+
+
+def strength(memory: Memory, policy: PromotionPolicy, now: datetime) -> float:
+    """From 1, when just said or confirmed, towards 0."""
+    if not (policy.half_life_days and decays(memory)):
+        return 1.0
+    silence = max(now - memory.affirmed_at, timedelta())
+    return float(0.5 ** (silence / timedelta(days=policy.half_life_days)))
