@@ -200,7 +200,7 @@ class Beliefs:
                         candidate, self.policy, status=Status.ACTIVE, said_at=known.affirmed_at
                     ),
                 )
-        elif known.status == Status.EXPIRED and held_at(known, draft.stated_at):
+        elif known.status == Status.EXPIRED and "expires_at" in values and not known.valid_to:
             self.changes.revise(known, "promote", status=Status.ACTIVE, status_reason="")
 
     def _apply(self, memory: Memory, draft: Memory, bearings: Bearings) -> None:
@@ -220,7 +220,7 @@ class Beliefs:
         for other, verdict in bearings.later:
             if not (self._comparable(other, memory) and held_at(memory, other.stated_at)):
                 continue
-            if other.status not in Memory.BELIEVED or said(other) < said(memory):
+            if said(other) < said(memory):
                 continue
             if verdict.relation == "supersedes":
                 self._supersede(memory, other, other.stated_at, verdict.reason)
@@ -228,9 +228,8 @@ class Beliefs:
                 self._dispute(memory, other, verdict.reason)
 
     def _comparable(self, other: Memory, memory: Memory) -> bool:
-        refused = other.status in (Status.REJECTED, Status.QUARANTINED)
         decided = frozenset((other.id, memory.id)) in self.settled
-        return other is not memory and not refused and not decided
+        return other is not memory and other.status in Memory.BELIEVED and not decided
 
     def _supersede(self, old: Memory, new: Memory, moment: datetime, reason: str) -> None:
         verified = old.pinned or old.origin == Memory.Origin.STAFF_VERIFIED

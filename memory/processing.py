@@ -1,0 +1,234 @@
+"""Read captured messages: index them, extract candidates, and admit those.
+
+Embedding and extraction run outside any transaction. Before each write the subject is locked
+and the messages are checked again, because an erasure may have been accepted in between.
+"""
+
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+from operator import attrgetter
+from typing import Any
+from uuid import UUID
+
+from core.actors import Actor, Capability
+from core.database import query
+from core.errors import Conflict, Unavailable
+from core.isolation import subject_scope
+from core.jobs.queue import TryAgain
+from memory.capture import draft_messages, is_pending
+from memory.extraction.types import Extraction, ExtractionFailed, Span, Turn
+from memory.extractors import configured_extractor
+from memory.layers.changes import evidence_changed
+from memory.models import Conversation, Memory, Message, Subject
+from memory.outcomes import Outcome, Result
+from memory.recall import indexing
+from memory.remembering import Rememberer, is_decided, note_admission
+from memory.subjects import find_subject, lock_subject, why_not_processed
+from memory.transcripts import own_words, read_transcript
+from retrieval.embedders.base import EmbedderUnavailable
+
+# Earlier turns that come along, so that an answer is read with its question.
+CONTEXT_TURNS = 6
+
+
+def process_messages(
+    *, tenant_id: UUID, subject_id: UUID, message_ids: Sequence[str]
+) -> dict[str, Any]:
+    """The job's work and its result. It is safe to run twice, and beside a copy of itself."""
+    with subject_scope(tenant_id, subject_id):
+        if halt := why_not_processed(Subject.objects.filter(id=subject_id).first()):
+            return _report([], halt)
+        stored = Message.objects.filter(id__in=message_ids, erasing=False)
+        messages = list(stored.order_by("conversation_id", "position"))
+        context = _context([m for m in messages if m.extract and is_pending(m)])
+
+    prepared = indexing.prepare_messages([m for m in messages if m.stage == Message.Stage.CAPTURED])
+    if fresh := [message for message in messages if message.stage == Message.Stage.CAPTURED]:
+        with subject_scope(tenant_id, subject_id):
+            if halt := why_not_processed(lock_subject(subject_id)):
+                return _report([], halt)
+            indexing.store(prepared)
+            _mark_indexed(fresh)
+
+    if unread := [message for message in messages if message.extract and is_pending(message)]:
+        try:
+            extraction = _extract(unread, context, prepared)
+        except (ExtractionFailed, EmbedderUnavailable) as error:
+            raise TryAgain(f"The messages are stored, but not yet read. {error}") from None
+        with subject_scope(tenant_id, subject_id):
+            if halt := why_not_processed(lock_subject(subject_id)):
+                return _report([], halt)
+            intact = _refresh([*context, *unread])
+            unread = [m for m in unread if str(m.id) in intact and is_pending(m)]
+            if unread:
+                rememberer = Rememberer(tenant_id, subject_id)
+                _admit(rememberer, extraction, unread, intact)
+                rememberer.save()
+                _mark_extracted(unread)
+    return _report(messages)
+
+
+@dataclass(frozen=True)
+class Preview:
+    message: Message
+    outcome: Outcome
+    memory: Memory | None
+    replaces: list[Memory]
+
+
+def preview_messages(
+    *, actor: Actor, subject: str | None, messages: Sequence[Mapping[str, Any]], project: str = ""
+) -> list[Preview]:
+    """What capturing these turns as a new conversation would do. Nothing is stored."""
+    actor.require(Capability.WRITE_MEMORY)
+    name = actor.subject(subject)
+    person = find_subject(actor.tenant_id, name) or Subject(tenant_id=actor.tenant_id)
+    if halt := why_not_processed(person):
+        raise Conflict(f"Nothing was read: {halt}.", field="subject")
+    thread = Conversation(tenant_id=actor.tenant_id, subject=person)
+    _, drafts = draft_messages(
+        actor, thread, read_transcript(messages), project=project, extract=True
+    )
+    try:
+        extraction = _extract(drafts, [], None)
+    except (ExtractionFailed, EmbedderUnavailable) as error:
+        raise Unavailable(str(error)) from None
+    with subject_scope(actor.tenant_id, person.id):
+        rememberer = Rememberer(actor.tenant_id, person.id)
+        _admit(rememberer, extraction, drafts, {str(draft.id): draft for draft in drafts})
+        memories = {memory.id: memory for memory in rememberer.beliefs(project).memories}
+    previews = []
+    for message in drafts:
+        for outcome in map(Outcome.from_json, message.outcomes):
+            memory = memories[outcome.memory_id] if outcome.memory_id else None
+            replaces = [
+                old
+                for old in memories.values()
+                if memory
+                and (old.superseded_by_id, old.superseded_at) == (memory.id, message.occurred_at)
+            ]
+            previews.append(Preview(message, outcome, memory, replaces))
+    return previews
+
+
+def _context(unread: Sequence[Message]) -> list[Message]:
+    context: list[Message] = []
+    for conversation_id, group in groupby(unread, attrgetter("conversation_id")):
+        positions = {message.position for message in group}
+        wanted = {p - back for p in positions for back in range(1, min(p, CONTEXT_TURNS) + 1)}
+        if wanted := wanted - positions:
+            context += Message.objects.filter(
+                conversation=conversation_id, position__in=wanted, erasing=False
+            )
+    return context
+
+
+def _extract(
+    unread: Sequence[Message], context: Sequence[Message], prepared: indexing.Prepared | None
+) -> Extraction:
+    found, new = Extraction([], []), {message.id for message in unread}
+    ordered = sorted([*context, *unread], key=attrgetter("conversation_id", "position"))
+    for _, conversation in groupby(ordered, attrgetter("conversation_id")):
+        turns = [
+            Turn(
+                id=str(message.id),
+                role=message.role,
+                text=own_words(message.content),
+                occurred_at=message.local_time,
+                name=message.name,
+                is_new=message.id in new,
+                vector=prepared.vector_of(message) if prepared else None,
+            )
+            for message in conversation
+            if message.role in ("user", "assistant")
+        ]
+        if any(turn.is_new and turn.role == "user" for turn in turns):
+            extraction = configured_extractor().extract(turns)
+            found.candidates.extend(extraction.candidates)
+            found.skipped.extend(extraction.skipped)
+    return found
+
+
+def _refresh(messages: Sequence[Message]) -> dict[str, Message]:
+    """Those that are still there, by id, with what other writers have decided about them."""
+    by_id = {message.id: message for message in messages}
+    intact = {}
+    for id, stage, outcomes, redacted in query(
+        """SELECT id, stage, outcomes, CASE WHEN redacted THEN content END FROM memory_message
+           WHERE id = ANY(%s) AND NOT erasing""",
+        [list(by_id)],
+    ):
+        message = intact[str(id)] = by_id[id]
+        if redacted not in (None, message.content):
+            raise TryAgain("A message was redacted while it was being read.")
+        message.stage, message.outcomes = stage, outcomes
+    return intact
+
+
+def _admit(
+    rememberer: Rememberer,
+    extraction: Extraction,
+    unread: Sequence[Message],
+    intact: Mapping[str, Message],
+) -> None:
+    """Admit candidates in the order in which they were said, noting outcomes on the messages."""
+    new = {str(message.id): message for message in unread}
+    for message in unread:
+        message.outcomes = [o for o in message.outcomes if Outcome.from_json(o).is_final]
+    candidates = [
+        candidate
+        for candidate in extraction.candidates
+        if candidate.spans[0].turn_id in new
+        and all(span.turn_id in intact for span in candidate.spans)
+        and not is_decided(new[candidate.spans[0].turn_id], candidate.spans[0])
+    ]
+    last_spoken = next((m for m in reversed(unread) if m.role == "user"), unread[-1])
+
+    def skip(span: Span | None, reason: str) -> None:
+        message = new.get(span.turn_id) if span else last_spoken
+        if message and not (span and is_decided(message, span)):
+            start, end = (span.start, span.end) if span else (None, None)
+            message.outcomes.append(Outcome(Result.SKIPPED, reason, start, end).to_json())
+
+    for skipped in extraction.skipped:
+        skip(skipped.span, skipped.reason)
+    order = attrgetter("occurred_at", "created_at")
+    for candidate in sorted(candidates, key=lambda c: order(new[c.spans[0].turn_id])):
+        if candidate.type in rememberer.policy.ignored_types:
+            skip(candidate.spans[0], f"the policy keeps no memories of type {candidate.type}")
+        else:
+            note_admission(candidate, rememberer.from_messages(candidate, intact), intact)
+    for message in unread:
+        message.outcomes.sort(key=lambda outcome: outcome["start"] or 0)
+
+
+def _mark_indexed(messages: Sequence[Message]) -> None:
+    query(
+        "UPDATE memory_message SET stage = 'indexed' WHERE id = ANY(%s) AND stage = 'captured'",
+        [[message.id for message in messages]],
+    )
+    for message in messages:
+        message.stage = Message.Stage.INDEXED
+    for conversation_id in {message.conversation_id for message in messages}:
+        evidence_changed(subject_id=messages[0].subject_id, conversation_id=conversation_id)
+
+
+def _mark_extracted(messages: Sequence[Message]) -> None:
+    query(
+        """UPDATE memory_message SET stage = 'extracted', outcomes = read.outcomes::jsonb
+           FROM unnest(%s::uuid[], %s::text[]) AS read (id, outcomes)
+           WHERE memory_message.id = read.id""",
+        [[m.id for m in messages], [json.dumps(m.outcomes) for m in messages]],
+    )
+
+
+def _report(messages: Sequence[Message], halted: str = "") -> dict[str, Any]:
+    """Messages are named by our id and their position: the caller's ids may be personal."""
+    outcomes = [
+        {"message": str(message.id), "position": message.position, **outcome}
+        for message in messages
+        for outcome in message.outcomes
+    ]
+    return {"messages": len(messages), "outcomes": outcomes, "halted": halted or None}

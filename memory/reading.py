@@ -1,0 +1,152 @@
+"""Which memories and messages an actor may see. Evaluate the querysets inside the stated scope."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import datetime
+from uuid import UUID
+
+from django.db.models import Prefetch, Q, QuerySet, prefetch_related_objects
+
+from core.actors import Actor, Capability
+from core.errors import Invalid, NotFound
+from core.isolation import all_subjects_scope, subject_scope
+from memory.layers.entities import mentions_of
+from memory.models import Evidence, Memory, MemoryLink, Message, Subject
+from memory.models.memories import KINDS, MemoryQuerySet
+from memory.outcomes import Outcome, Result
+from memory.subjects import find_subject
+
+SHARED = (Memory.Scope.PROJECT, Memory.Scope.TENANT)
+
+
+@dataclass(frozen=True)
+class Listing:
+    subject: str | None = None
+    scope: str | None = None
+    # "any" lists every status. The default is active, or with `as_of` whatever was true then.
+    status: str | None = None
+    type: str | None = None
+    kind: str | None = None
+    project: str | None = None
+    entity: str | None = None
+    as_of: datetime | None = None
+
+
+def may_see(actor: Actor, subject: Subject) -> bool:
+    """Restricted data is kept for those who look after it, and shown to no agent."""
+    looks_after = actor.can(Capability.REVIEW_MEMORY) or actor.can(Capability.HANDLE_PRIVACY)
+    return not subject.erasing and (looks_after or not subject.restricted)
+
+
+@contextmanager
+def reading_about(actor: Actor, name: str | None) -> Iterator[Subject | None]:
+    """One person's scope. None stands for someone unknown, of whom there is nothing to read."""
+    actor.require(Capability.READ_MEMORY)
+    subject = find_subject(actor.tenant_id, actor.subject(name))
+    subject = subject if subject and may_see(actor, subject) else None
+    with subject_scope(actor.tenant_id, subject.id if subject else None):
+        yield subject
+
+
+@contextmanager
+def listed_memories(actor: Actor, listing: Listing) -> Iterator[MemoryQuerySet]:
+    if listing.scope not in SHARED:
+        with reading_about(actor, listing.subject) as subject:
+            memories = Memory.objects.filter(subject=subject) if subject else Memory.objects.none()
+            yield _narrowed(memories, listing, subject)
+        return
+    actor.require(Capability.READ_MEMORY)
+    if listing.subject:
+        raise Invalid(f'The scope "{listing.scope}" takes no subject.', field="subject")
+    with subject_scope(actor.tenant_id, None):
+        yield _narrowed(Memory.objects.filter(subject=None), listing, None)
+
+
+def _narrowed(rows: MemoryQuerySet, listing: Listing, subject: Subject | None) -> MemoryQuerySet:
+    exact = {name: getattr(listing, name) for name in ("scope", "type", "project")}
+    rows = rows.filter(erasing=False, **{k: v for k, v in exact.items() if v}).defer("claim")
+    if listing.kind:
+        rows = rows.filter(type__in=KINDS[listing.kind])
+    if listing.entity:
+        mentions = mentions_of(subject.id if subject else None, listing.entity)
+        rows = rows.filter(id__in=mentions.values("memory_id"))
+    if listing.as_of:
+        rows = rows.true_at(listing.as_of)
+    status = listing.status or ("any" if listing.as_of else Memory.Status.ACTIVE)
+    return rows if status == "any" else rows.with_status(status)
+
+
+def memories_for(actor: Actor) -> MemoryQuerySet:
+    """Every memory that the actor may see. It needs `all_subjects_scope`."""
+    actor.require(Capability.READ_MEMORY)
+    rows = Memory.objects.filter(tenant_id=actor.tenant_id, erasing=False)
+    return rows.filter(Q(subject=None) | Q(subject__in=subjects_for(actor)))
+
+
+def subjects_for(actor: Actor) -> QuerySet[Subject]:
+    subjects = Subject.objects.filter(tenant_id=actor.tenant_id, erasing=False)
+    if actor.bound_subject:
+        subjects = subjects.filter(names__name=actor.bound_subject)
+    return subjects if may_see(actor, Subject(restricted=True)) else subjects.filter(restricted=False)
+
+
+def get_memory(*, actor: Actor, memory_id: UUID) -> Memory:
+    with all_subjects_scope(actor.tenant_id):
+        memory = memories_for(actor).filter(id=memory_id).first()
+    if not memory:
+        raise NotFound("There is no such memory.")
+    return memory
+
+
+def with_evidence(memories: Sequence[Memory]) -> Sequence[Memory]:
+    """Load, in the caller's scope, what showing the memories needs."""
+    evidence = (
+        Evidence.objects.filter(message__erasing=False)
+        .select_related("message__conversation")
+        .order_by("message__occurred_at", "message__position", "start")
+    )
+    prefetch_related_objects(memories, Prefetch("evidence", evidence), "subject", "agent")
+    return memories
+
+
+def lineage(memory: Memory) -> list[Memory]:
+    """The memory, what it replaced and what replaced it, oldest first. Call it in their scope."""
+    found, edge = {memory.id: memory}, [memory]
+    while edge:
+        successors = [m.superseded_by_id for m in edge if m.superseded_by_id]
+        near = Memory.objects.filter(Q(superseded_by__in=edge) | Q(id__in=successors))
+        edge = list(near.exclude(id__in=found).filter(erasing=False))
+        found.update((m.id, m) for m in edge)
+    return sorted(found.values(), key=lambda m: (m.stated_at, m.created_at))
+
+
+def links_of(memory: Memory) -> QuerySet[MemoryLink]:
+    links = MemoryLink.objects.filter(Q(source=memory) | Q(target=memory))
+    return links.filter(source__erasing=False, target__erasing=False)
+
+
+def messages_of(subject: Subject | None, conversation: str) -> QuerySet[Message]:
+    if not subject:
+        return Message.objects.none()
+    return Message.objects.filter(
+        conversation__subject=subject,
+        conversation__name=conversation,
+        conversation__erasing=False,
+        erasing=False,
+    )
+
+
+def explain(message: Message) -> list[Outcome]:
+    """Why each part of a message was or was not remembered. It is never empty."""
+    if message.outcomes:
+        return [Outcome.from_json(outcome) for outcome in message.outcomes]
+    if message.role != "user":
+        reason = "only the person's own turns are remembered"
+    elif not message.extract:
+        reason = "it was captured with extraction off"
+    elif message.stage != Message.Stage.EXTRACTED:
+        reason = "it has not been read yet: its job is waiting or has failed"
+    else:
+        reason = "nothing in it was worth remembering"
+    return [Outcome(Result.SKIPPED, reason)]

@@ -1,0 +1,189 @@
+"""The one way into the memory tables: load what is believed, admit statements, save and index."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from datetime import datetime
+from typing import Any
+from uuid import UUID
+
+from memory import promotion
+from memory.beliefs import Admission, Beliefs, Mention, said
+from memory.changeset import Changeset
+from memory.extraction.types import Candidate, Span
+from memory.layers.entities import record_entities
+from memory.models import Evidence, Memory, MemoryConflict, Message, Subject
+from memory.outcomes import Outcome
+from memory.policy import policy_of
+from memory.recall.indexing import index_memory
+
+Scope = Memory.Scope
+
+
+class Rememberer:
+    """Use it in the subject's scope and under their lock. Nothing is written before `save`."""
+
+    def __init__(self, tenant_id: UUID, subject_id: UUID | None, editor_id: int | None = None):
+        self.tenant_id = tenant_id
+        self.subject_id = subject_id
+        self.policy = policy_of(tenant_id)
+        self.changes = Changeset(editor_id)
+        self._beliefs: dict[str, Beliefs] = {}
+        self._candidates: dict[UUID, Candidate] = {}
+
+    def beliefs(self, project: str) -> Beliefs:
+        """Scopes are kept apart: what is said in one project closes nothing outside it."""
+        if project not in self._beliefs:
+            self._beliefs[project] = self._load(project)
+        return self._beliefs[project]
+
+    def from_messages(self, candidate: Candidate, messages: Mapping[str, Message]) -> Admission:
+        """`messages` holds those that the candidate's spans name, by `str(message.id)`."""
+        cited = [(span, messages[span.turn_id]) for span in candidate.spans]
+        source = cited[0][1]
+        own = [message for _, message in cited if message.role == source.role]
+        mentions = [Mention(m.occurred_at, m.id, m.conversation_id) for m in own]
+        conversations = len({mention.conversation_id for mention in mentions})
+        draft = self.draft(
+            candidate,
+            promotion.standing(candidate, self.policy, conversations=conversations),
+            said_at=max(mention.said_at for mention in mentions),
+            project=source.project,
+            agent_id=source.agent_id,
+            source_id=source.id,
+            created_at=source.created_at,
+        )
+        admission = self.admit(draft, candidate, mentions)
+        self.changes.evidence += [
+            Evidence(
+                tenant_id=self.tenant_id,
+                subject_id=message.subject_id,
+                memory=admission.memory,
+                message=message,
+                start=span.start,
+                end=span.end,
+                answer_id=None if message.role == source.role else source.id,
+            )
+            for span, message in cited
+        ]
+        return admission
+
+    def draft(
+        self,
+        candidate: Candidate,
+        standing: promotion.Standing,
+        *,
+        said_at: datetime,
+        project: str,
+        **fields: Any,
+    ) -> Memory:
+        personal = Scope.SUBJECT_PROJECT if project else Scope.SUBJECT
+        shared = Scope.PROJECT if project else Scope.TENANT
+        expiry = promotion.expiry(candidate, self.policy, status=standing.status, said_at=said_at)
+        return Memory(
+            tenant_id=self.tenant_id,
+            subject_id=self.subject_id,
+            project=project,
+            scope=personal if self.subject_id else shared,
+            type=candidate.type,
+            text=candidate.text,
+            status=standing.status,
+            status_reason=standing.reason,
+            confidence=candidate.confidence,
+            sensitivity=candidate.sensitivity,
+            temporary=candidate.temporary,
+            stated_at=said_at,
+            affirmed_at=said_at,
+            valid_from=candidate.valid_from or said_at,
+            expires_at=expiry,
+            claim=candidate.claim,
+            **{"origin": candidate.origin, **fields},
+        )
+
+    def admit(
+        self, draft: Memory, candidate: Candidate, mentions: Sequence[Mention] = ()
+    ) -> Admission:
+        self._candidates[draft.id] = candidate
+        return self.beliefs(draft.project).admit(draft, candidate, mentions)
+
+    def save(self) -> None:
+        self.changes.save()
+        for beliefs in self._beliefs.values():
+            for first, rest, message_ids in beliefs.splits:
+                evidence = Evidence.objects.filter(memory=rest)
+                evidence.filter(message__in=message_ids).update(memory=first)
+                evidence.filter(answer_id__in=message_ids).update(memory=first)
+        for memory in self.changes.created.values():
+            candidate = self._candidates.get(memory.id)
+            index_memory(memory, candidate.vector if candidate else None)
+            record_entities(memory, candidate.entities if candidate else ())
+
+    def _load(self, project: str) -> Beliefs:
+        owner = {"tenant_id": self.tenant_id, "subject_id": self.subject_id}
+        memories = list(Memory.objects.filter(**owner, project=project, erasing=False))
+        mentions, settled = defaultdict(set), set()
+        if memories and self.subject_id:
+            evidence = Evidence.objects.filter(subject=self.subject_id, answer_id=None)
+            for memory_id, *mention in evidence.values_list(
+                "memory_id", "message__occurred_at", "message_id", "message__conversation_id"
+            ):
+                mentions[memory_id].add(Mention(*mention))
+        if memories:
+            both = MemoryConflict.objects.filter(**owner, resolution=MemoryConflict.Resolution.BOTH)
+            settled = set(map(frozenset, both.values_list("earlier_id", "later_id")))
+        return Beliefs(memories, mentions, settled, self.policy, self.changes)
+
+
+def propose(
+    *, subject: Subject, candidates: Sequence[Candidate], inferred: bool = True
+) -> list[Admission]:
+    """Admit ready candidates, whose spans name messages by `str(message.id)`, in the caller's
+    scope and under the subject's lock. Words that were already used or forgotten add nothing.
+    """
+    ids = {span.turn_id for candidate in candidates for span in candidate.spans}
+    stored = Message.objects.filter(id__in=ids, subject=subject, erasing=False)
+    messages = {str(message.id): message for message in stored}
+    rememberer = Rememberer(subject.tenant_id, subject.id)
+    admissions = []
+    for candidate in candidates:
+        spans = tuple(
+            span
+            for span in candidate.spans
+            if span.turn_id in messages and not is_decided(messages[span.turn_id], span)
+        )
+        if spans:
+            origin = "inferred" if inferred else candidate.origin
+            candidate = replace(candidate, spans=spans, origin=origin)
+            admissions.append(rememberer.from_messages(candidate, messages))
+            note_admission(candidate, admissions[-1], messages)
+    rememberer.save()
+    Message.objects.bulk_update(messages.values(), ["outcomes"])
+    return admissions
+
+
+def reconcile(subject: Subject) -> None:
+    """Relate a subject's memories afresh, as after a merge, in their scope and under their lock."""
+    rememberer = Rememberer(subject.tenant_id, subject.id)
+    for project in set(subject.memories.values_list("project", flat=True)):
+        beliefs = rememberer.beliefs(project)
+        for memory in sorted(beliefs.memories, key=said):
+            if memory.status == Memory.Status.ACTIVE:
+                beliefs.take_effect(memory)
+    rememberer.save()
+
+
+def is_decided(message: Message, span: Span) -> bool:
+    outcomes = map(Outcome.from_json, message.outcomes)
+    return any(outcome.is_final and outcome.overlaps(span.start, span.end) for outcome in outcomes)
+
+
+def note_admission(
+    candidate: Candidate, admission: Admission, messages: Mapping[str, Message]
+) -> None:
+    speaker = messages[candidate.spans[0].turn_id].role
+    for span in candidate.spans:
+        if messages[span.turn_id].role == speaker:
+            outcome = Outcome(
+                admission.result, admission.reason, span.start, span.end, admission.memory.id
+            )
+            messages[span.turn_id].outcomes.append(outcome.to_json())

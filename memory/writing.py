@@ -1,0 +1,145 @@
+"""Direct writes: a memory that the caller has worded, searchable as soon as the call returns."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from datetime import datetime, timedelta
+from typing import Any, NamedTuple, cast
+from uuid import UUID
+
+from django.utils import timezone
+
+from core import audit, limits
+from core.actors import Actor, Capability
+from core.database import lock_until_commit
+from core.errors import Forbidden, Invalid, Unavailable
+from core.isolation import tenant_scope
+from memory import promotion
+from memory.extraction.types import Candidate, MemoryType
+from memory.models import Memory
+from memory.redaction import redact
+from memory.remembering import Rememberer
+from memory.subjects import writing_about
+from memory.transcripts import without_echo
+from retrieval.embedders.base import EmbedderUnavailable
+
+Scope = Memory.Scope
+DIRECT_CONFIDENCE = 0.9
+# A memory that is given a shorter life than this leaves the standing one alone.
+SHORT_LIFE = timedelta(days=90)
+
+
+class Written(NamedTuple):
+    memory: Memory
+    created: bool
+
+
+def write_memory(
+    *,
+    actor: Actor,
+    text: str,
+    subject: str | None = None,
+    scope: str | None = None,
+    project: str = "",
+    type: str | None = None,
+    confidence: float | None = None,
+    expires_at: datetime | None = None,
+    metadata: dict[str, Any] | None = None,
+    origin: str = Memory.Origin.STATED,
+    stated_at: datetime | None = None,
+) -> Written:
+    """Writing known words again returns their memory, with any field that was given updated."""
+    actor.require(Capability.WRITE_MEMORY)
+    name = _whose(actor, subject, scope, project)
+    if origin == Memory.Origin.STAFF_VERIFIED:
+        actor.require(Capability.REVIEW_MEMORY)
+    said_at = stated_at or timezone.now()
+    candidate = read_statement(text, said_at)
+    trusted = actor.can(Capability.REVIEW_MEMORY) and (actor.kind == "staff" or not name)
+    candidate = replace(
+        candidate,
+        type=cast(MemoryType, type or candidate.type),
+        confidence=DIRECT_CONFIDENCE if confidence is None else confidence,
+        origin="inferred" if origin == Memory.Origin.INFERRED else "stated",
+        expires_at=expires_at or candidate.expires_at,
+        temporary=expires_at - said_at < SHORT_LIFE if expires_at else candidate.temporary,
+        quarantine_reason="" if trusted else candidate.quarantine_reason,
+    )
+    with _writing(actor.tenant_id, name) as subject_id:
+        rememberer = Rememberer(actor.tenant_id, subject_id, actor.user_id)
+        draft = rememberer.draft(
+            candidate,
+            promotion.standing(candidate, rememberer.policy, chosen=True),
+            said_at=said_at,
+            project=project,
+            origin=origin,
+            agent_id=actor.user_id,
+            metadata=without_secrets(metadata or {}),
+        )
+        memory = rememberer.admit(draft, candidate).memory
+        if memory is not draft:
+            given = {"type": type, "confidence": confidence, "expires_at": expires_at}
+            given["metadata"] = {**memory.metadata, **draft.metadata}  # type: ignore[assignment]
+            updates = {k: v for k, v in given.items() if v not in (None, getattr(memory, k))}
+            if updates and memory.origin != Memory.Origin.STAFF_VERIFIED:
+                rememberer.changes.revise(memory, "rewrite", **updates)
+        rememberer.save()
+        audit.record(actor=actor, action="memory.write", target=memory, subject_id=subject_id)
+    return Written(memory, memory is draft)
+
+
+def read_statement(text: str, said_at: datetime) -> Candidate:
+    """Structure for text that someone chose to keep. Only a stated date can cut its life short."""
+    from memory.extraction.dates import resolve_dates
+    from memory.extraction.describe import describe
+
+    if not 0 < len(text.strip()) <= limits.MEMORY_CHARACTERS:
+        raise Invalid(f"A memory has 1 to {limits.MEMORY_CHARACTERS:,} characters.", field="text")
+    if not (text := redact(without_echo(text)).strip()):
+        raise Invalid("This is only a context block from Kithbase itself.", field="text")
+    try:
+        candidate = describe(text, said_at)
+    except EmbedderUnavailable as error:
+        raise Unavailable(f"Nothing was stored. {error}") from None
+    if candidate.temporary and not resolve_dates(text, said_at).limited:
+        return replace(candidate, temporary=False, expires_at=None)
+    return candidate
+
+
+def without_secrets(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: without_secrets(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [without_secrets(item) for item in value]
+    return redact(value) if isinstance(value, str) else value
+
+
+def lock_shared(tenant_id: UUID) -> None:
+    """What `lock_subject` is to a person's memories, for those of projects and the tenant."""
+    lock_until_commit(f"shared memories {tenant_id}")
+
+
+def _whose(actor: Actor, subject: str | None, scope: str | None, project: str) -> str:
+    """The subject's name, or "" for a shared memory. Without a scope, the project decides."""
+    if scope in (Scope.SUBJECT_PROJECT, Scope.PROJECT) and not project:
+        raise Invalid(f'The scope "{scope}" needs a project.', field="project")
+    if scope in (Scope.SUBJECT, Scope.TENANT) and project:
+        raise Invalid(f'The scope "{scope}" takes no project.', field="project")
+    if scope not in (Scope.PROJECT, Scope.TENANT):
+        return actor.subject(subject)
+    if subject:
+        raise Invalid(f'The scope "{scope}" takes no subject.', field="subject")
+    if actor.bound_subject:
+        raise Forbidden("A key bound to one subject cannot write shared memories.", field="scope")
+    return ""
+
+
+@contextmanager
+def _writing(tenant_id: UUID, name: str) -> Iterator[UUID | None]:
+    if name:
+        with writing_about(tenant_id, name) as subject:
+            yield subject.id
+    else:
+        with tenant_scope(tenant_id):
+            lock_shared(tenant_id)
+            yield None
