@@ -4,18 +4,19 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
 from typing import Any
+from uuid import UUID
 
 from django.db.models import Max
 from django.utils import timezone
 
-from core import limits
+from core import limits, tombstones
 from core.actors import Actor, Capability
 from core.errors import Conflict, Invalid
-from core.isolation import subject_scope
+from core.isolation import subject_scope, tenant_scope
 from core.jobs.queue import enqueue
 from core.models import Job
 from memory.models import Conversation, Message, Subject
-from memory.subjects import lock_subject, writing_about
+from memory.subjects import find_subject, lock_subject, writing_about
 from memory.transcripts import Incoming, assign_ids, read_transcript
 
 PROCESS = "memory.process"
@@ -24,10 +25,11 @@ PROCESS = "memory.process"
 @dataclass(frozen=True)
 class Captured:
     job: Job
-    subject: Subject
-    # Every turn of the request, in order, and how many of them were not stored before.
+    # The request's turns in order, and those of them that were not stored before.
     messages: list[Message]
-    added: int
+    added: list[Message]
+    # How many turns were left out because an erasure had removed them.
+    erased: int
 
 
 def capture(
@@ -46,15 +48,45 @@ def capture(
     if not 0 < len(messages) <= limits.MESSAGES_PER_REQUEST:
         raise Invalid(f"Send 1 to {limits.MESSAGES_PER_REQUEST} messages.", field="messages")
     turns = read_transcript(messages)
+    if _only_erased_turns(actor.tenant_id, name, conversation, turns):
+        with tenant_scope(actor.tenant_id):
+            return Captured(enqueue(PROCESS, tenant_id=actor.tenant_id), [], [], len(turns))
     with writing_about(actor.tenant_id, name) as person:
         thread = _conversation(person, conversation, project)
         rows, new = draft_messages(actor, thread, turns, project=project, extract=extract)
-        if thread._state.adding:
+        erased = _erased(name, thread, new)
+        rows = [row for row in rows if row.id not in erased]
+        new = [row for row in new if row.id not in erased]
+        if rows and thread._state.adding:
             thread.save(force_insert=True)
         Message.objects.bulk_create(new)
-        # Copies that still wait for a job are included, so that this job's end means "all read".
+        # Copies that still wait are included, so that this job's end means "all read".
         job = _enqueue(person, [row for row in rows if is_pending(row)], bulk=bulk)
-    return Captured(job, person, rows, len(new))
+    return Captured(job, rows, new, len(erased))
+
+
+def _only_erased_turns(
+    tenant_id: UUID, subject: str, conversation: str, turns: Sequence[Incoming]
+) -> bool:
+    """A replay of an erased person's transcript must not even create the person again."""
+    if find_subject(tenant_id, subject):
+        return False
+    now = timezone.now()
+    sent = [(turn.id, turn.content, turn.occurred_at or now) for turn in assign_ids(turns, [])]
+    erased = tombstones.replayed(
+        tenant_id=tenant_id, subject=subject, conversation=conversation, messages=sent
+    )
+    return len(erased) == len(turns)
+
+
+def _erased(subject: str, thread: Conversation, new: Sequence[Message]) -> set[UUID]:
+    places = tombstones.replayed(
+        tenant_id=thread.tenant_id,
+        subject=subject,
+        conversation=thread.name,
+        messages=[(message.external_id, message.content, message.occurred_at) for message in new],
+    )
+    return {new[place].id for place in places}
 
 
 def is_pending(message: Message) -> bool:
@@ -79,7 +111,7 @@ def extract_again(
 
 def queue_pending(subject: Subject) -> list[Job]:
     """Queue what was left unread, as when a restriction is lifted. Call it in their scope."""
-    waiting: dict[Any, list[Message]] = {}
+    waiting: dict[UUID, list[Message]] = {}
     unread = Message.objects.filter(subject=subject).exclude(stage=Message.Stage.EXTRACTED)
     for message in unread.defer("content", "outcomes").order_by("position"):
         if is_pending(message):

@@ -34,9 +34,11 @@ CONTEXT_TURNS = 6
 
 
 def process_messages(
-    *, tenant_id: UUID, subject_id: UUID, message_ids: Sequence[str]
+    *, tenant_id: UUID, subject_id: UUID | None, message_ids: Sequence[str]
 ) -> dict[str, Any]:
     """The job's work and its result. It is safe to run twice, and beside a copy of itself."""
+    if not (subject_id and message_ids):
+        return _report([])
     with subject_scope(tenant_id, subject_id):
         if halt := why_not_processed(Subject.objects.filter(id=subject_id).first()):
             return _report([], halt)

@@ -133,7 +133,7 @@ def assign_ids(turns: Sequence[Incoming], stored_ids: Sequence[str]) -> list[Inc
     prints = {place: _fingerprint(turn) for place, turn in enumerate(turns) if not turn.id}
     spoken = [place for place in prints if not _known_by_content(turns[place])]
     copies = _align([prints[place] for place in spoken], [match[1] for match in dialogue])
-    ids = {place: dialogue[copy][0] for place, copy in zip(spoken, copies, strict=False)}
+    ids = {spoken[turn]: dialogue[copy][0] for turn, copy in copies.items()}
 
     seen = Counter[str]()
     for match in dialogue:
@@ -156,25 +156,25 @@ def _fingerprint(turn: Incoming) -> str:
     return hashlib.sha256(described.encode()).hexdigest()[:20]
 
 
-def _align(sent: Sequence[str], stored: Sequence[str]) -> list[int]:
-    """For the leading turns of `sent` that repeat stored ones, their places in `stored`.
+def _align(sent: Sequence[str], stored: Sequence[str]) -> dict[int, int]:
+    """For each turn of `sent` that repeats a stored one, that one's place.
 
-    A run counts if it has two turns, ends the conversation, or opens a longer transcript.
-    Stored turns may be passed over, such as an answer that the agent has since regenerated.
+    A run counts if it has two turns, ends the conversation, or opens a longer transcript. Either
+    side may have turns that the other lacks: a regenerated answer, or a turn that was erased.
     """
-    places: list[int] = []
-    while len(places) < len(sent):
-        rest, best = sent[len(places) :], range(0)
-        for start in range(places[-1] + 1 if places else 0, len(stored)):
+    copies: dict[int, int] = {}
+    turn, cursor, after_gap = 0, 0, False
+    while turn < len(sent) and cursor < len(stored):
+        rest, best = sent[turn:], range(0)
+        for start in [cursor] if after_gap else range(cursor, len(stored)):
             length, most = 0, min(len(rest), len(stored) - start)
             while length < most and rest[length] == stored[start + length]:
                 length += 1
-            counts = length > 1 or start + length == len(stored) or (not start and len(rest) > 1)
-            if length > len(best) and counts:
+            at_edge = start + length == len(stored) or (not start and len(rest) > 1)
+            if length > len(best) and (length > 1 or (bool(copies) if after_gap else at_edge)):
                 best = range(start, start + length)
-            if length == len(rest) and counts:
-                break
-        if not best:
-            break
-        places += best
-    return places
+                if length == len(rest):
+                    break
+        copies.update(enumerate(best, start=turn))
+        turn, cursor, after_gap = turn + (len(best) or 1), best.stop or cursor, not best
+    return copies

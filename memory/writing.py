@@ -9,16 +9,17 @@ from uuid import UUID
 
 from django.utils import timezone
 
-from core import audit, limits
+from core import audit, limits, tombstones
 from core.actors import Actor, Capability
 from core.database import lock_until_commit
-from core.errors import Forbidden, Invalid, Unavailable
+from core.errors import Forbidden, Gone, Invalid, Unavailable
 from core.isolation import tenant_scope
 from memory import promotion
 from memory.extraction.types import Candidate, MemoryType
 from memory.models import Memory
 from memory.redaction import redact
 from memory.remembering import Rememberer
+from memory.structured import redact_json
 from memory.subjects import writing_about
 from memory.transcripts import without_echo
 from retrieval.embedders.base import EmbedderUnavailable
@@ -47,6 +48,7 @@ def write_memory(
     metadata: dict[str, Any] | None = None,
     origin: str = Memory.Origin.STATED,
     stated_at: datetime | None = None,
+    temporary: bool = False,
 ) -> Written:
     """Writing known words again returns their memory, with any field that was given updated."""
     actor.require(Capability.WRITE_MEMORY)
@@ -54,6 +56,9 @@ def write_memory(
     if origin == Memory.Origin.STAFF_VERIFIED:
         actor.require(Capability.REVIEW_MEMORY)
     said_at = stated_at or timezone.now()
+    erasure = tombstones.erased_at(actor.tenant_id, name) if name and stated_at else None
+    if erasure and said_at <= erasure:
+        raise Gone("The person's data up to a later time was erased.", field="stated_at")
     candidate = read_statement(text, said_at)
     trusted = actor.can(Capability.REVIEW_MEMORY) and (actor.kind == "staff" or not name)
     candidate = replace(
@@ -62,7 +67,8 @@ def write_memory(
         confidence=DIRECT_CONFIDENCE if confidence is None else confidence,
         origin="inferred" if origin == Memory.Origin.INFERRED else "stated",
         expires_at=expires_at or candidate.expires_at,
-        temporary=expires_at - said_at < SHORT_LIFE if expires_at else candidate.temporary,
+        temporary=temporary
+        or (expires_at - said_at < SHORT_LIFE if expires_at else candidate.temporary),
         quarantine_reason="" if trusted else candidate.quarantine_reason,
     )
     with _writing(actor.tenant_id, name) as subject_id:
@@ -74,7 +80,7 @@ def write_memory(
             project=project,
             origin=origin,
             agent_id=actor.user_id,
-            metadata=without_secrets(metadata or {}),
+            metadata=redact_json(metadata or {}),
         )
         memory = rememberer.admit(draft, candidate).memory
         if memory is not draft:
@@ -104,14 +110,6 @@ def read_statement(text: str, said_at: datetime) -> Candidate:
     if candidate.temporary and not resolve_dates(text, said_at).limited:
         return replace(candidate, temporary=False, expires_at=None)
     return candidate
-
-
-def without_secrets(value: Any) -> Any:
-    if isinstance(value, dict):
-        return {key: without_secrets(item) for key, item in value.items()}
-    if isinstance(value, list):
-        return [without_secrets(item) for item in value]
-    return redact(value) if isinstance(value, str) else value
 
 
 def lock_shared(tenant_id: UUID) -> None:

@@ -17,3 +17,9 @@ KITHBASE_RERANKER = env.str("KITHBASE_RERANKER", "")
 KITHBASE_EMBED_WHOLE_ANSWERS = env.bool("KITHBASE_EMBED_WHOLE_ANSWERS", False)
 # The cosine from which text bears on a query. It suits the built-in embedder.
 KITHBASE_RELEVANT_COSINE = env.float("KITHBASE_RELEVANT_COSINE", 0.3)
+
+# builtin, or openai:MODEL at any OpenAI-compatible endpoint.
+KITHBASE_EXTRACTOR = env.str("KITHBASE_EXTRACTOR", "builtin")
+KITHBASE_EXTRACTOR_URL = env.str("KITHBASE_EXTRACTOR_URL", "")
+KITHBASE_EXTRACTOR_API_KEY = env.str("KITHBASE_EXTRACTOR_API_KEY", "")
+KITHBASE_EXTRACTOR_TIMEOUT = env.float("KITHBASE_EXTRACTOR_TIMEOUT", 60.0)

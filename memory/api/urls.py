@@ -1,3 +1,11 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from memory.api import memories, messages
+
+urlpatterns = [
+    path("messages", messages.Messages.as_view()),
+    path("messages/query", messages.MessagesQuery.as_view()),
+    path("messages/preview", messages.MessagesPreview.as_view()),
+    path("memories", memories.Memories.as_view()),
+    path("memories/query", memories.MemoriesQuery.as_view()),
+]

@@ -1,0 +1,15 @@
+from typing import Any
+
+from core.jobs.queue import job_handler
+from core.models import Job
+from memory.capture import PROCESS
+from memory.processing import process_messages
+
+
+@job_handler(PROCESS)
+def process(job: Job) -> dict[str, Any]:
+    return process_messages(
+        tenant_id=job.tenant_id,
+        subject_id=job.subject_id,
+        message_ids=job.payload.get("messages", []),
+    )
