@@ -54,7 +54,7 @@ def reinforced(confidence: float, repeated: float) -> float:
 
 
 def decays(memory: Memory) -> bool:
-    """A constraint, such as an allergy, is as binding after ten silent years as on the first day."""
+    """A constraint, such as an allergy, still binds after ten silent years."""
     confirmed = memory.pinned or memory.origin == Memory.Origin.STAFF_VERIFIED
     return not confirmed and memory.type != Memory.Type.CONSTRAINT
 

@@ -88,7 +88,9 @@ def subjects_for(actor: Actor) -> QuerySet[Subject]:
     subjects = Subject.objects.filter(tenant_id=actor.tenant_id, erasing=False)
     if actor.bound_subject:
         subjects = subjects.filter(names__name=actor.bound_subject)
-    return subjects if may_see(actor, Subject(restricted=True)) else subjects.filter(restricted=False)
+    return (
+        subjects if may_see(actor, Subject(restricted=True)) else subjects.filter(restricted=False)
+    )
 
 
 def get_memory(*, actor: Actor, memory_id: UUID) -> Memory:

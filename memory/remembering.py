@@ -23,7 +23,9 @@ Scope = Memory.Scope
 class Rememberer:
     """Use it in the subject's scope and under their lock. Nothing is written before `save`."""
 
-    def __init__(self, tenant_id: UUID, subject_id: UUID | None, editor_id: int | None = None):
+    def __init__(
+        self, tenant_id: UUID, subject_id: UUID | None, editor_id: int | None = None
+    ) -> None:
         self.tenant_id = tenant_id
         self.subject_id = subject_id
         self.policy = policy_of(tenant_id)

@@ -37,7 +37,9 @@ class MemoryQuery(PageQuery):
     subject = NameField(required=False, help_text=_SUBJECT)
     scope = serializers.ChoiceField(Memory.Scope.values, required=False)
     status = serializers.ChoiceField(
-        [*Memory.Status.values, "any"], required=False, help_text="`active` unless `as_of` is given."
+        [*Memory.Status.values, "any"],
+        required=False,
+        help_text="`active` unless `as_of` is given.",
     )
     type = serializers.ChoiceField(Memory.Type.values, required=False)
     kind = serializers.ChoiceField(list(KINDS), required=False)

@@ -118,7 +118,9 @@ class Messages(ApiView):
         return Response(data, 202)
 
     @extend_schema(
-        operation_id="messages_list", parameters=[MessageQuery], responses=page_of(MessageSerializer)
+        operation_id="messages_list",
+        parameters=[MessageQuery],
+        responses=page_of(MessageSerializer),
     )
     def get(self, request: Request) -> Response:
         """Read a conversation's turns back, newest first, with what became of each."""

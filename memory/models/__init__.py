@@ -1,10 +1,10 @@
 from memory.models.agent_tasks import AgentTask, TaskCheckpoint, TaskDetail
 from memory.models.history import MemoryConflict, MemoryLink, MemoryRevision
-from memory.models.policy import PromotionPolicy
 from memory.models.layers import EntityAlias, EntityMention, Episode, LogEntry
 from memory.models.memories import Evidence, Memory
 from memory.models.merges import SubjectMerge
 from memory.models.messages import Conversation, Message
+from memory.models.policy import PromotionPolicy
 from memory.models.subjects import Subject, SubjectName
 
 __all__ = [
@@ -19,8 +19,8 @@ __all__ = [
     "MemoryConflict",
     "MemoryLink",
     "MemoryRevision",
-    "PromotionPolicy",
     "Message",
+    "PromotionPolicy",
     "Subject",
     "SubjectMerge",
     "SubjectName",
