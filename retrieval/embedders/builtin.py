@@ -1,6 +1,7 @@
 """all-MiniLM-L6-v2 on ONNX Runtime: no key, no torch, a few milliseconds a query."""
 
 import os
+import sys
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
@@ -13,6 +14,7 @@ from retrieval.embedders.base import EmbedderUnavailable, Matrix, Vector, unit_l
 REPOSITORY = "Xenova/all-MiniLM-L6-v2"
 MODEL_FILE = "onnx/model_quantized.onnx"
 TOKENIZER_FILE = "tokenizer.json"
+HUB_TIMEOUT_SECONDS = 30
 DIMENSIONS = 384
 # The model was trained on 256 tokens, two of which mark the start and the end.
 WINDOW = 254
@@ -29,12 +31,15 @@ def model_file(name: str) -> Path:
             raise EmbedderUnavailable(f"KITHBASE_MODEL_DIR holds no {name}.")
         return path
 
-    from huggingface_hub import hf_hub_download, try_to_load_from_cache
+    import huggingface_hub as hub
 
-    if isinstance(cached := try_to_load_from_cache(REPOSITORY, name), str):
+    if isinstance(cached := hub.try_to_load_from_cache(REPOSITORY, name), str):
         return Path(cached)
     try:
-        return Path(hf_hub_download(REPOSITORY, name))
+        # Fails at once if the hub is out of reach, where a download would retry for a minute.
+        hub.get_hf_file_metadata(hub.hf_hub_url(REPOSITORY, name), timeout=HUB_TIMEOUT_SECONDS)
+        print(f"Downloading {name} of {REPOSITORY}...", file=sys.stderr)
+        return Path(hub.hf_hub_download(REPOSITORY, name))
     except Exception as error:
         raise EmbedderUnavailable(
             f"Could not download {REPOSITORY} from the model hub ({type(error).__name__}). "

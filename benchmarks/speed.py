@@ -1,0 +1,148 @@
+"""Speed over the real HTTP API, each figure beside a reference from the same run."""
+
+import argparse
+import json
+import tempfile
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from benchmarks.crowd import clone_subject
+from benchmarks.stack import Api, Installation, free_port, installation, wait_until
+from benchmarks.workload import Record, capture, interleaved, publish, read, report
+from retrieval.embedders.builtin import builtin_embedder
+
+SUBJECT = "reader"
+HISTORY_MESSAGES = 700
+
+
+@dataclass
+class Run:
+    stack: Installation
+    api: Api
+    histories: list[Record]
+    history: list[Record]
+    queries: list[str]
+
+    def context(self, query: str) -> object:
+        return self.api.post("/context", {"query": query, "subject": SUBJECT, "route": "both"})
+
+
+def latency(run: Run) -> None:
+    times = interleaved({"context": run.context}, run.queries)["context"]
+    # Timed apart: between requests the model would run from a cold cache, and flatter the ratio.
+    bare = np.median(interleaved({"bare": builtin_embedder().embed_query}, run.queries)["bare"])
+    median, slow = np.percentile(times, [50, 95])
+    report("`context`, median", f"{median:.1f} ms; one embedding {bare:.1f} ms", median / bare, "7")
+    report("`context`, p95", f"{slow:.1f} ms; median {median:.1f} ms", slow / median, "2")
+
+
+def idle_memory(run: Run) -> None:
+    megabytes = sum(process.memory_full_info().pss for process in run.stack.processes()) / 1e6
+    report("Memory of the idle stack (PSS)", f"{megabytes:.0f} MB; 1 GB", megabytes / 1000, "1")
+
+
+def throughput(run: Run) -> None:
+    messages = [(h["id"], h["messages"]) for h in run.histories[:3]]
+    texts = [message["content"] for _, history in messages for message in history]
+    started = time.perf_counter()
+    builtin_embedder().embed(texts)
+    bare = len(texts) / (time.perf_counter() - started)
+    for work, extract, bar in (("index", False, "0.70"), ("index and extract", True, "0.33")):
+        started = time.perf_counter()
+        for name, history in messages:
+            capture(run.api, f"{name} {work}", history, extract=extract)
+        run.api.settle()
+        rate = len(texts) / (time.perf_counter() - started)
+        figures = f"{rate:.0f} messages a second; embedder on one core {bare:.0f}"
+        report(f"Capture, {work}", figures, rate / bare, f"at least {bar}")
+
+
+def during_import(run: Run) -> None:
+    idle = np.percentile(interleaved({"context": run.context}, run.queries)["context"], 95)
+    with tempfile.NamedTemporaryFile("w", suffix=".jsonl") as transcript:
+        for copy in range(4):
+            for history in run.histories:
+                for message in history["messages"]:
+                    print(
+                        json.dumps({"subject": f"{history['id']} {copy}", **message}),
+                        file=transcript,
+                    )
+        transcript.flush()
+        run.stack.start("import", "transcripts", transcript.name, "--tenant=bench")
+        wait_until(lambda: run.api.get("/status")["pending"] > 20)
+        busy = np.percentile(interleaved({"context": run.context}, run.queries)["context"], 95)
+        started = time.perf_counter()
+        turn = {"role": "user", "content": "I prefer morning deliveries."}
+        job = run.api.post(
+            "/messages", {"subject": "live", "conversation": "1", "messages": [turn]}
+        )
+        run.api.get(f"/jobs/{job['job']}?wait=30")
+        waited, behind = time.perf_counter() - started, run.api.get("/status")["pending"]
+        run.api.settle()
+    figures = f"{busy:.1f} ms; idle {idle:.1f} ms. A live extraction took {waited:.2f} s"
+    report(
+        "`context` during an import, p95", f"{figures}, ahead of {behind} jobs", busy / idle, "3"
+    )
+
+
+def crowd(run: Run) -> None:
+    """Two installations, asked in turn: the subject among 10, and among 1,000."""
+    with installation() as small, installation() as large:
+        calls: dict[str, Callable[[str], object]] = {}
+        for stack, subjects in ((small, 10), (large, 1000)):
+            stack.up(port := free_port())
+            api = Api(port, stack.key("bench"))
+            capture(api, SUBJECT, run.history, extract=True)
+            api.settle()
+            with stack.owner_connection() as owner:
+                clone_subject(owner, copies=subjects - 1)
+            calls[str(subjects)] = partial(_search, Api(port, api.key))
+        few, many = (np.median(times) for times in interleaved(calls, run.queries).values())
+    report(
+        "`memory/search` among 1,000 subjects",
+        f"{many:.1f} ms; among 10 {few:.1f} ms",
+        many / few,
+        "1.3",
+    )
+
+
+def _search(api: Api, query: str) -> object:
+    return api.post("/memory/search", {"subject": SUBJECT, "query": query})
+
+
+PARTS = {part.__name__: part for part in (latency, idle_memory, throughput, during_import, crowd)}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path, help="A folder that holds locomo/ and or-sharc/")
+    parser.add_argument("--only", nargs="+", choices=PARTS, default=list(PARTS))
+    options = parser.parse_args()
+    histories = read(options.data / "locomo/histories.jsonl.gz")
+    histories.sort(key=lambda history: -len(history["messages"]))
+    history = [
+        {**message, "conversation": f"{chat['id']} {message['conversation']}"}
+        for chat in histories[:2]
+        for message in chat["messages"]
+    ][:HISTORY_MESSAGES]
+    about_documents = read(options.data / "or-sharc/queries.jsonl.gz")
+    pairs = zip(histories[0]["questions"], about_documents, strict=False)
+    with installation() as stack:
+        stack.up(port := free_port())
+        api = Api(port, stack.key("bench"))
+        publish(api, read(options.data / "or-sharc/documents.jsonl.gz"))
+        capture(api, SUBJECT, history, extract=True)
+        api.settle()
+        run = Run(stack, api, histories, history, [q["query"] for pair in pairs for q in pair])
+        print("| Work | Measured; reference | Ratio | Bar |\n|---|---|---|---|")
+        for name in options.only:
+            PARTS[name](run)
+
+
+if __name__ == "__main__":
+    main()
