@@ -1,0 +1,50 @@
+"""Which text of a value is searched. Paths are written as LangGraph writes them."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+WHOLE_VALUE = "$"
+
+_STEP = re.compile(r"\{[^}]*\}|[^.\[\]{}]+")
+
+
+def indexed_text(value: Any, paths: Sequence[str]) -> str:
+    """Everything written at paths such as `text`, `notes[*].body`, `tags[0]` or `{a,b.c}`."""
+    found = (part for path in paths for part in _at(value, _STEP.findall(path)))
+    return "\n".join(line for part in found for line in _lines(part) if line.strip())
+
+
+def _at(value: Any, steps: Sequence[str]) -> Iterator[Any]:
+    if not steps:
+        yield value
+        return
+    step, rest = steps[0], steps[1:]
+    if step == WHOLE_VALUE:
+        yield from _at(value, rest)
+    elif step.startswith("{"):
+        for choice in step[1:-1].split(","):
+            yield from _at(value, [*_STEP.findall(choice.strip()), *rest])
+    elif isinstance(value, dict | list):
+        for name, child in _children(value):
+            if step in ("*", *name):
+                yield from _at(child, rest)
+
+
+def _children(value: dict[str, Any] | list[Any]) -> Iterator[tuple[tuple[str, ...], Any]]:
+    """Each child with the names it answers to. Keys are sorted, since storage reorders them."""
+    if isinstance(value, dict):
+        yield from (((key,), value[key]) for key in sorted(value))
+    else:
+        yield from (((str(at), str(at - len(value))), item) for at, item in enumerate(value))
+
+
+def _lines(value: Any, label: str = "") -> Iterator[str]:
+    if isinstance(value, dict):
+        for key in sorted(value):
+            yield from _lines(value[key], f"{key}: ")
+    elif isinstance(value, list):
+        for item in value:
+            yield from _lines(item, label)
+    elif value is not None:
+        yield f"{label}{value}"
