@@ -10,6 +10,7 @@ from uuid import UUID
 from django.conf import settings
 from django.dispatch import Signal
 
+from core.database import query
 from core.isolation import subject_scope
 from memory.models import Memory, Message
 from memory.recall.models import Entry, EntryVector, WithheldSpan
@@ -22,8 +23,8 @@ from retrieval.vectors import request_backfill, store_vectors
 
 logger = logging.getLogger(__name__)
 
-# Sent with `memory_ids` and `message_ids`, in the caller's scope, when their text is deleted or
-# redacted, so that higher apps can remove their copies.
+# Sent with `tenant_id`, `memory_ids` and `message_ids` when their text is deleted or redacted,
+# so that higher apps can remove their copies.
 text_removed = Signal()
 
 # These turns are the operator's own prompt, the same for everyone.
@@ -99,7 +100,9 @@ def withhold_evidence(memory: Memory) -> None:
 
 
 def announce_removal(*, memory_ids: Sequence[UUID] = (), message_ids: Sequence[UUID] = ()) -> None:
-    text_removed.send(Entry, memory_ids=memory_ids, message_ids=message_ids)
+    """Call it in a scope, after deleting or redacting text."""
+    [(tenant_id,)] = query("SELECT current_setting('kithbase.tenant')::uuid")
+    text_removed.send(Entry, tenant_id=tenant_id, memory_ids=memory_ids, message_ids=message_ids)
 
 
 def _message_entries(message: Message) -> list[Entry]:

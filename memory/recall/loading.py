@@ -7,10 +7,15 @@ from datetime import datetime
 from typing import NamedTuple
 from uuid import UUID
 
+import numpy as np
+from django.utils import timezone
+
 from core.database import query
 from memory.recall.conditions import HOLDS_NOW
 from memory.recall.pool import own_and_shared
 from memory.recall.types import Quote, Recollection
+from retrieval.embedders.base import Vector
+from retrieval.spaces import Space
 
 QUOTES = 20
 STANDING_MEMORIES = 100
@@ -108,6 +113,35 @@ def load_excerpts(
         own = [mark for mark in marks if mark.status == "active" and not mark.inherited]
         excerpts[id] = Excerpt(recollection, own)
     return excerpts
+
+
+def latest_turns(
+    subject_id: UUID, conversation: str, *, count: int, characters: int
+) -> list[Recollection]:
+    """Newest first. A long turn gives its opening, and says so."""
+    rows = query(
+        """SELECT id, char_length(content) FROM memory_message
+           WHERE conversation_id = (SELECT id FROM memory_conversation
+                                    WHERE subject_id = %s AND name = %s AND NOT erasing)
+             AND role IN ('user', 'assistant') AND content <> ''
+           ORDER BY position DESC LIMIT %s::int8""",
+        [subject_id, conversation, count],
+    )
+    spans = {id: (0, characters) for id, _ in rows}
+    excerpts = load_excerpts(spans, whole_up_to=0, at=timezone.now())
+    for id, length in rows:
+        if id in excerpts and length > characters:
+            excerpts[id].recollection.text += " […]"
+    return [excerpts[id].recollection for id in spans if id in excerpts]
+
+
+def load_vectors(entry_ids: Iterable[int], space: Space) -> list[Vector]:
+    rows = query(
+        f"""SELECT halfvec_send(vector) FROM recall_entryvector
+            WHERE owner_id = ANY(%s::int8[]) AND space_id = {space.id}""",
+        [array_literal(entry_ids)],
+    )
+    return [np.frombuffer(packed, ">f2", offset=4).astype(np.float32) for (packed,) in rows]
 
 
 def _bears_on(mark: Mark, start: int, end: int) -> bool:

@@ -1,5 +1,6 @@
 """Which stores a turn needs."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Literal
@@ -19,6 +20,10 @@ NEEDED_FROM = 0.3
 FOLLOW_UP_FROM = 0.1
 HISTORY_TURNS = 6
 TURN_CHARACTERS = 300
+
+# "Does that apply to me?" has a route of its own, but no topic.
+_POINTS_BACK = re.compile(r"\b(?:that|it|this|those|these|they|them|one)\b", re.IGNORECASE)
+_SHORT_WORDS = 10
 
 _ASKS_FOR = {
     "knowledge": "asks what the organisation knows",
@@ -57,7 +62,9 @@ def decide(
 ) -> Decision:
     own = classifier.probabilities(query, embed(query))
     chances, follows, topic = own[:-1], own[-1], ""
-    if follows >= FOLLOW_UP_FROM and (exchange := _last_exchange(history, classifier, embed)):
+    points_back = len(query.split()) <= _SHORT_WORDS and bool(_POINTS_BACK.search(query))
+    needs_history = follows >= FOLLOW_UP_FROM or points_back
+    if needs_history and (exchange := _last_exchange(history, classifier, embed)):
         topic, earlier = exchange
         chances = chances + follows * earlier
     elif follows > 0.5:
@@ -76,7 +83,7 @@ def decide(
             f"Unsure: documents are {knowledge + both:.0%} and memory {memory + both:.0%} "
             "likely to be needed."
         )
-    return Decision(route, reason, topic if is_follow_up else "")
+    return Decision(route, reason, topic if is_follow_up or points_back else "")
 
 
 def _last_exchange(

@@ -1,0 +1,94 @@
+"""The document side of a context call, and how memory improves it."""
+
+from dataclasses import replace
+from uuid import UUID
+
+import numpy as np
+from django.conf import settings
+
+from core.actors import Actor
+from knowledge.search import Hit, Results, Search, compare, search_embedded
+from memory.recall.loading import load_vectors
+from memory.recall.types import Recollection
+from retrieval.embedders.base import unit_length
+from retrieval.spaces import QueryVector
+from routing.memories import Known
+from routing.models import RoutingPolicy
+from routing.preferences import Verdict, judge
+from routing.types import Ask, Candidate
+
+PASSAGES = 20
+HINT_CHARACTERS = 600
+# Memory only reorders what the query finds, so an unrelated memory cannot bring a passage in.
+HINT_COSINE_WEIGHT = 0.4
+HINT_BM25_WEIGHT = 0.015
+HINT_BM25_CAP = 25.0
+PREFERENCE_BOOST = 0.25
+# A passage this far behind the best one is filler.
+LEAST_SHARE_OF_BEST = 0.5
+
+
+def gather(
+    actor: Actor,
+    ask: Ask,
+    text: str,
+    vector: QueryVector | None,
+    known: Known,
+    policy: RoutingPolicy,
+) -> tuple[list[Candidate], list[UUID]]:
+    """Passages, best first, and the ids of what personalised them. Needs the subject's scope."""
+    request = Search(text, PASSAGES, filters=ask.filters, reader_groups=ask.reader_groups)
+    results = search_embedded(actor=actor, request=request, vector=vector)
+    hits = results.hits
+    best = max((hit.score for hit in hits), default=0)
+    dropped = ["" if _is_relevant(hit, min(best, 1)) else "not relevant" for hit in hits]
+    gains, verdicts, used = [0.0] * len(hits), [Verdict()] * len(hits), []
+    if ask.personalise and dropped.count("") > 1:
+        if policy.personalise and known.hints:
+            gains = _gains(results, known.hints, vector)
+            used = [hint.id for hint in known.hints]
+        if policy.preferences != RoutingPolicy.Preferences.OFF:
+            metadata = [{} if why else hit.metadata for hit, why in zip(hits, dropped, strict=True)]
+            verdicts = judge(metadata, known.standing, text)
+            used += [verdict.memory_id for verdict in verdicts if verdict.memory_id]
+
+    ranked = []
+    for rank, (hit, why, gain, verdict) in enumerate(
+        zip(hits, dropped, gains, verdicts, strict=True), 1
+    ):
+        if verdict.against and policy.preferences == RoutingPolicy.Preferences.FILTER:
+            why = why or "for another preference"
+        ranked.append((_adjusted(hit, gain, verdict), why, rank))
+    ranked.sort(key=lambda entry: -entry[0].score)
+    candidates = [Candidate(hit, "knowledge", why, plain_rank=rank) for hit, why, rank in ranked]
+    return candidates, list(dict.fromkeys(used))
+
+
+def _is_relevant(hit: Hit, best: float) -> bool:
+    if hit.exact_code:
+        return True
+    if hit.cosine is None:
+        return hit.coverage >= 0.3
+    # Two weak signs together count as one strong one.
+    alone = hit.cosine / settings.KITHBASE_RELEVANT_COSINE + hit.coverage >= 1.1
+    return alone and hit.score >= LEAST_SHARE_OF_BEST * best
+
+
+def _gains(results: Results, hints: list[Recollection], vector: QueryVector | None) -> list[float]:
+    """The hints' stored vectors are reused, so personalising embeds nothing."""
+    entries = [hint.entry_id for hint in hints if hint.entry_id]
+    stored = load_vectors(entries, vector.space) if vector else []
+    mean = replace(vector, vector=unit_length(np.sum(stored, axis=0))) if vector and stored else None
+    words = "\n".join(hint.text for hint in hints)[:HINT_CHARACTERS]
+    return [
+        HINT_COSINE_WEIGHT * max(cosine, 0) + HINT_BM25_WEIGHT * min(bm25, HINT_BM25_CAP)
+        for bm25, cosine in compare(results=results, text=words, vector=mean)
+    ]
+
+
+def _adjusted(hit: Hit, gain: float, verdict: Verdict) -> Hit:
+    boost = PREFERENCE_BOOST * verdict.matches
+    if not gain and not boost:
+        return hit
+    notes = [f"memory {gain:+.2f}"] * bool(gain) + [f"preference {boost:+.2f}"] * bool(boost)
+    return replace(hit, score=hit.score + gain + boost, reason="; ".join([hit.reason, *notes]))

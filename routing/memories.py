@@ -1,0 +1,116 @@
+"""The memory side of a context call. Everything here runs in the subject's scope."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from uuid import UUID
+
+from django.utils import timezone
+
+from memory.layers.episodes import recent_episodes
+from memory.recall.loading import Standing, latest_turns, load_memories, standing_memories
+from memory.recall.ranking.question import asks_about_the_past
+from memory.recall.search import recall
+from memory.recall.types import Recall, Recollection
+from retrieval.spaces import QueryVector
+from routing.models import RoutingPolicy
+from routing.router.decision import Route, Turn
+from routing.types import Ask, Candidate
+
+TURNS = 20
+TURN_CHARACTERS = 2000
+EXCERPT_CHARACTERS = 300
+HINTS = 3
+CASES = 5
+BINDING = 200
+# No recollection takes fewer tokens, which bounds how many a budget can hold.
+_LEAST_TOKENS = 30
+
+
+@dataclass(frozen=True)
+class Known:
+    candidates: list[Candidate] = field(default_factory=list)
+    # The person's own words nearest to the query, and what holds whatever is asked.
+    hints: list[Recollection] = field(default_factory=list)
+    standing: list[Standing] = field(default_factory=list)
+
+
+def gather(
+    subject_id: UUID | None,
+    ask: Ask,
+    text: str,
+    vector: QueryVector | None,
+    route: Route,
+    policy: RoutingPolicy,
+) -> Known:
+    shown = route != "knowledge"
+    ranked: list[Recollection] = []
+    if shown or (subject_id and ask.personalise and policy.personalise):
+        room = max(policy.memory_tokens, (ask.max_tokens or 0) // 4)
+        limit = min(max(room // _LEAST_TOKENS, 8), 40) if shown else HINTS
+        request = Recall(text, limit, project=ask.project, excerpt_characters=EXCERPT_CHARACTERS)
+        ranked = recall(subject_id, request, vector)
+
+    standing = standing_memories(subject_id, ask.project, timezone.now())
+    binding = [each.id for each in standing if each.binding][:BINDING]
+    in_full = shown and policy.full_memory
+    profile = [each.id for each in standing if in_full and not each.binding]
+    by_id = {each.id: each for each in ranked}
+    for memory in load_memories(id for id in (*binding, *profile) if id not in by_id).values():
+        by_id[memory.id] = replace(memory, reason="It applies whatever is asked.")
+
+    candidates = [Candidate(by_id[id], "memory", essential=True) for id in binding if id in by_id]
+    with_the_past = asks_about_the_past(text)
+    candidates += [
+        Candidate(each, "memory", dropped=_unfit(each, with_the_past) if shown else "not routed")
+        for each in ranked
+        if each.id not in binding and (each.relevant or each.id not in profile)
+    ]
+    if in_full and subject_id:
+        cases = recent_episodes(
+            subject_id, limit=CASES, project=ask.project, excluding=ask.conversation
+        )
+        candidates += [Candidate(case, "memory") for case in cases]
+    rest = (by_id[id] for id in profile if id in by_id)
+    candidates += [Candidate(each, "memory") for each in rest if not each.relevant]
+    hints = [each for each in ranked if _is_hint(each, ask)]
+    return Known(candidates, hints[:HINTS], standing)
+
+
+def _unfit(each: Recollection, with_the_past: bool) -> str:
+    if each.status != "active" and not with_the_past:
+        return "no longer current"
+    if each.redundant and each.status == "active":
+        return "said by a memory"
+    return "" if each.relevant else "not relevant"
+
+
+def _is_hint(each: Recollection, ask: Ask) -> bool:
+    is_own = each.scope.startswith("subject") and each.role in (None, "user")
+    return is_own and each.status == "active" and not each.redundant and each.text != ask.query
+
+
+def recent_turns(subject_id: UUID | None, ask: Ask) -> list[Candidate]:
+    """Newest first: the caller's history, or else the stored conversation."""
+    turns: Sequence[Turn | Recollection] = [
+        Turn(turn.role, _clipped(turn.content))
+        for turn in reversed(ask.history)
+        if turn.role in ("user", "assistant") and turn.content.strip()
+    ]
+    if not turns and subject_id and ask.conversation:
+        turns = latest_turns(subject_id, ask.conversation, count=TURNS, characters=TURN_CHARACTERS)
+    candidates = [Candidate(turn, "turns") for turn in turns]
+    # Some agents capture or append the query before they ask about it.
+    asked = as_history(candidates[:1]) == [Turn("user", ask.query)]
+    return candidates[asked:]
+
+
+def as_history(turns: Sequence[Candidate]) -> list[Turn]:
+    return [
+        Turn(item.role or "", item.text) if isinstance(item, Recollection) else item
+        for item in (each.item for each in reversed(turns))
+        if isinstance(item, Recollection | Turn)
+    ]
+
+
+def _clipped(text: str) -> str:
+    return text if len(text) <= TURN_CHARACTERS else f"{text[:TURN_CHARACTERS]} […]"

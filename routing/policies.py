@@ -1,0 +1,116 @@
+"""Routing policies: what a context call loads for each key."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+from uuid import UUID
+
+from django.core.exceptions import ValidationError
+from django.db.models import QuerySet
+
+from core import audit
+from core.actors import Actor, Capability
+from core.database import lock_until_commit, query
+from core.errors import Conflict, Invalid, NotFound
+from core.isolation import tenant_scope
+from core.models import ApiKey, Tenant
+from routing.models import KeyPolicy, RoutingPolicy
+
+SETTINGS = (
+    "name",
+    "is_default",
+    "route",
+    "read_documents",
+    "read_memory",
+    "full_memory",
+    "memory_tokens",
+    "knowledge_tokens",
+    "turn_tokens",
+    "personalise",
+    "preferences",
+)
+_STARTING: list[dict[str, Any]] = [
+    {"name": "First tier", "read_memory": False},
+    {"name": "Escalation", "route": "both", "full_memory": True, "memory_tokens": 1500},
+]
+
+
+def add_starting_policies(*, tenant: Tenant, **kwargs: Any) -> None:
+    RoutingPolicy.objects.bulk_create(RoutingPolicy(tenant=tenant, **each) for each in _STARTING)
+
+
+def policy_for(actor: Actor) -> RoutingPolicy:
+    """Needs an open scope."""
+    rows = query(
+        f"""SELECT id, {", ".join(SETTINGS)} FROM routing_routingpolicy
+            WHERE is_default OR id = (SELECT policy_id FROM routing_keypolicy WHERE key_id = %s)
+            ORDER BY is_default LIMIT 1""",
+        [actor.key_id],
+    )
+    values = dict(zip(("id", *SETTINGS), rows[0], strict=True)) if rows else {"id": None}
+    return RoutingPolicy(tenant_id=actor.tenant_id, **values)
+
+
+def policies_for(actor: Actor) -> QuerySet[RoutingPolicy]:
+    actor.require(Capability.ADMINISTER)
+    return RoutingPolicy.objects.filter(tenant_id=actor.tenant_id).prefetch_related("assignments")
+
+
+def get_policy(*, actor: Actor, policy_id: UUID) -> RoutingPolicy:
+    with tenant_scope(actor.tenant_id):
+        if policy := policies_for(actor).filter(id=policy_id).first():
+            return policy
+    raise NotFound("There is no such routing policy.")
+
+
+def save_policy(
+    *,
+    actor: Actor,
+    policy_id: UUID | None = None,
+    settings: Mapping[str, Any],
+    keys: Sequence[UUID] | None = None,
+) -> RoutingPolicy:
+    """Create a policy or change some of its settings. `keys` replaces those that follow it."""
+    actor.require(Capability.ADMINISTER)
+    with tenant_scope(actor.tenant_id):
+        lock_until_commit(f"routing policies {actor.tenant_id}")
+        policy = RoutingPolicy(tenant_id=actor.tenant_id)
+        if policy_id:
+            policy = get_policy(actor=actor, policy_id=policy_id)
+        for name in settings.keys() & SETTINGS:
+            setattr(policy, name, settings[name])
+        try:
+            policy.clean_fields()
+        except ValidationError as error:
+            field, messages = next(iter(error.message_dict.items()))
+            raise Invalid(messages[0], field=field) from None
+        others = policies_for(actor).exclude(id=policy.id)
+        if others.filter(name=policy.name).exists():
+            raise Conflict("Another routing policy has this name.", field="name")
+        if policy.is_default:
+            others.filter(is_default=True).update(is_default=False)
+        policy.save()
+        if keys is not None:
+            _assign(policy, set(keys))
+        audit.record(actor=actor, action="routing_policy.save", target=policy, keys=keys and [*keys])
+        return get_policy(actor=actor, policy_id=policy.id)
+
+
+def delete_policy(*, actor: Actor, policy_id: UUID) -> None:
+    with tenant_scope(actor.tenant_id):
+        lock_until_commit(f"routing policies {actor.tenant_id}")
+        policy = get_policy(actor=actor, policy_id=policy_id)
+        # Its keys would silently start to load what it kept from them.
+        if policy.assignments.filter(key__revoked_at=None).exists():
+            raise Conflict("Keys still follow this policy. Give them another one first.")
+        audit.record(actor=actor, action="routing_policy.delete", target=policy)
+        policy.delete()
+
+
+def _assign(policy: RoutingPolicy, keys: set[UUID]) -> None:
+    known = ApiKey.objects.filter(tenant_id=policy.tenant_id, id__in=keys)
+    if unknown := keys - set(known.values_list("id", flat=True)):
+        raise Invalid(f"There is no key {min(unknown)}.", field="keys")
+    (KeyPolicy.objects.filter(policy=policy) | KeyPolicy.objects.filter(key__in=keys)).delete()
+    KeyPolicy.objects.bulk_create(
+        KeyPolicy(tenant_id=policy.tenant_id, key_id=key, policy=policy) for key in keys
+    )

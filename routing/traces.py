@@ -1,0 +1,166 @@
+"""The record of each context call.
+
+A trace's `details` hold ids, numbers and fixed words; people's and documents' words are only in
+its `query` and `prompt`.
+"""
+
+import json
+from collections.abc import Sequence
+from typing import Any
+from uuid import UUID, uuid4
+
+from django.db.models import Q, QuerySet
+
+from core import audit
+from core.actors import Actor, Capability
+from core.database import query
+from core.errors import NotFound, Unavailable
+from core.isolation import all_subjects_scope
+from knowledge.search import Hit
+from memory.layers.episodes import Digest
+from memory.models import Message
+from memory.recall.loading import array_literal
+from memory.recall.search import Person
+from memory.recall.types import Recollection
+from memory.redaction import redact
+from routing.models import Feedback, RoutingPolicy, Trace
+from routing.router.decision import Turn
+from routing.types import Ask, Candidate, Context
+
+DETAILS_VERSION = 1
+
+
+def record(
+    actor: Actor,
+    ask: Ask,
+    context: Context,
+    person: Person,
+    policy: RoutingPolicy,
+    *,
+    seconds: float,
+) -> UUID:
+    """Write the trace in the subject's scope."""
+    subject_id = None if person.restricted else person.id
+    # No erasure could find the words of someone who has no row yet.
+    keeps_text = not ask.subject or bool(subject_id and not person.opted_out)
+    supplied = [each.item for each in context.candidates if each.supplied]
+    # Stored text was redacted when it was captured, but the caller's history was not.
+    has_history = any(isinstance(item, Turn) for item in supplied)
+    prompt = redact(context.prompt) if has_history and keeps_text else context.prompt
+    recollections = [item for item in supplied if isinstance(item, Recollection)]
+    quotes = [q for d in supplied if isinstance(d, Digest) for q in (d.request, d.answer) if q]
+    details = {
+        "version": DETAILS_VERSION,
+        "policy": str(policy.id) if policy.id else None,
+        "requested_route": ask.route,
+        "max_tokens": ask.max_tokens,
+        "reader_groups": ask.reader_groups,
+        "filtered": ask.filters is not None,
+        "text_kept": keeps_text,
+        "degraded": context.degraded,
+        "omitted": context.omitted,
+        "personalised_by": [str(id) for id in context.personalised_by],
+        "candidates": [_described(c) for c in context.candidates if not isinstance(c.item, Turn)],
+    }
+    values = {
+        "id": uuid4(),
+        "tenant": actor.tenant_id,
+        "subject": subject_id,
+        "agent": actor.user_id,
+        "conversation": ask.conversation if keeps_text else "",
+        "project": ask.project,
+        "query": redact(ask.query) if keeps_text else "",
+        "prompt": prompt if keeps_text else "",
+        "route": context.route,
+        "reason": context.route_reason,
+        "outcome": context.outcome,
+        "tokens": context.tokens,
+        "ms": round(seconds * 1000, 2),
+        "memories": array_literal(r.id for r in recollections if r.source == "memory"),
+        "messages": array_literal(
+            {r.id for r in recollections if r.source == "message"} | {q.message.id for q in quotes}
+        ),
+        "versions": array_literal({item.version_id for item in supplied if isinstance(item, Hit)}),
+        "details": json.dumps(details),
+    }
+    if not (written := query(_INSERT, values)):
+        raise Unavailable("Something in this context was being erased. Ask again.")
+    return written[0][0]
+
+
+# A trace is not worth waiting for the disk. It is not written if an erasure overtook the call.
+_INSERT = """
+    INSERT INTO routing_trace (id, tenant_id, created_at, subject_id, agent_id, conversation,
+        project, query, prompt, route, route_reason, outcome, tokens, milliseconds,
+        memory_ids, message_ids, version_ids, details)
+    SELECT %(id)s, %(tenant)s, now(), %(subject)s, %(agent)s::int8, %(conversation)s, %(project)s,
+        %(query)s, %(prompt)s, %(route)s, %(reason)s, %(outcome)s, %(tokens)s::int4, %(ms)s,
+        %(memories)s::uuid[], %(messages)s::uuid[], %(versions)s::uuid[], %(details)s::jsonb
+    WHERE (%(subject)s::uuid IS NULL OR EXISTS (
+            SELECT FROM memory_subject WHERE id = %(subject)s AND NOT erasing FOR KEY SHARE))
+      AND NOT EXISTS (SELECT FROM unnest(%(messages)s::uuid[]) given(id)
+            WHERE (SELECT erasing FROM memory_message WHERE id = given.id) IS NOT FALSE)
+      AND NOT EXISTS (SELECT FROM unnest(%(memories)s::uuid[]) given(id)
+            WHERE (SELECT erasing FROM memory_memory WHERE id = given.id) IS NOT FALSE)
+    RETURNING id, set_config('synchronous_commit', 'off', true)"""
+
+
+def _described(candidate: Candidate) -> dict[str, Any]:
+    item = candidate.item
+    about: dict[str, Any] = {}
+    if isinstance(item, Hit):
+        about = {
+            "kind": "passage",
+            "id": str(item.document_id),
+            "version_id": str(item.version_id),
+            "version": item.version,
+            "position": item.position,
+            "score": round(item.score, 4),
+            "reason": item.reason,
+            "plain_rank": candidate.plain_rank,
+        }
+    elif isinstance(item, Recollection):
+        about = {
+            "kind": item.source if candidate.section == "memory" else "turn",
+            "id": str(item.id),
+            "score": item.score,
+            "reason": item.reason,
+            "evidence": [str(quote.message) for quote in item.evidence],
+        }
+    elif isinstance(item, Digest):
+        about = {"kind": "episode", "id": str(item.id)}
+    fate = "supplied" if candidate.supplied else candidate.dropped or "over budget"
+    return {**about, "fate": fate, "flagged": candidate.flagged}
+
+
+def traces_for(actor: Actor) -> QuerySet[Trace]:
+    """Reviewers and privacy officers see every trace; anyone else only their own calls."""
+    traces = Trace.objects.filter(tenant_id=actor.tenant_id).exclude(subject__erasing=True)
+    if actor.can(Capability.HANDLE_PRIVACY):
+        return traces
+    traces = traces.exclude(subject__restricted=True)
+    return traces if actor.can(Capability.REVIEW_MEMORY) else traces.filter(agent=actor.user_id)
+
+
+def get_trace(*, actor: Actor, trace_id: UUID) -> Trace:
+    with all_subjects_scope(actor.tenant_id):
+        trace = traces_for(actor).select_related("subject").filter(id=trace_id).first()
+        if not trace:
+            raise NotFound("There is no such trace.")
+        if trace.subject_id and trace.agent_id != actor.user_id:
+            audit.record(actor=actor, action="trace.read", target=trace, subject_id=trace.subject_id)
+    return trace
+
+
+def remove_copies(
+    *, tenant_id: UUID, memory_ids: Sequence[UUID], message_ids: Sequence[UUID], **kwargs: Any
+) -> None:
+    """Blank the traces that supplied deleted or redacted words, or that may have asked them."""
+    from_rows = Q(memory_ids__overlap=list(memory_ids)) | Q(message_ids__overlap=list(message_ids))
+    with all_subjects_scope(tenant_id):
+        Trace.objects.filter(from_rows).update(prompt="")
+        if message_ids:
+            # A query or its history is usually a copy of some message, which no id records.
+            speakers = Message.objects.filter(id__in=message_ids).values("subject_id")
+            Trace.objects.filter(subject__in=speakers).update(query="", prompt="")
+            Feedback.objects.filter(subject__in=speakers).update(note="")

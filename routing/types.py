@@ -1,0 +1,71 @@
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal
+from uuid import UUID
+
+from core.filters import Filter
+from knowledge.search import Hit
+from memory.layers.episodes import Digest
+from memory.recall.types import Recollection
+from routing.block.rendering import Section
+from routing.router.decision import Route, Turn
+
+
+@dataclass(frozen=True)
+class Ask:
+    query: str
+    subject: str = ""
+    conversation: str = ""
+    project: str = ""
+    reader_groups: Sequence[str] | None = None
+    history: Sequence[Turn] = ()
+    route: Route | Literal["auto"] = "auto"
+    max_tokens: int | None = None
+    # On documents.
+    filters: Filter | None = None
+    personalise: bool = True
+
+
+@dataclass
+class Candidate:
+    """Something that was found, and what became of it."""
+
+    item: Recollection | Hit | Digest | Turn
+    section: Section
+    # Why it was left out before the budget was counted, if it was.
+    dropped: str = ""
+    essential: bool = False
+    flagged: bool = False
+    supplied: bool = False
+    # A passage's place before memory reordered the list.
+    plain_rank: int | None = None
+
+
+@dataclass
+class Context:
+    route: Route
+    route_reason: str
+    outcome: str
+    candidates: list[Candidate]
+    prompt: str
+    tokens: int
+    omitted: dict[Section, int]
+    degraded: list[str]
+    # The memories and messages that reordered or filtered the documents.
+    personalised_by: list[UUID] = field(default_factory=list)
+    trace: UUID | None = None
+
+    def supplied(self, section: Section, kind: type) -> list[Any]:
+        return [
+            each.item
+            for each in self.candidates
+            if each.supplied and each.section == section and isinstance(each.item, kind)
+        ]
+
+    @property
+    def memory(self) -> list[Recollection]:
+        return self.supplied("memory", Recollection)
+
+    @property
+    def knowledge(self) -> list[Hit]:
+        return self.supplied("knowledge", Hit)
