@@ -78,7 +78,9 @@ def _gains(results: Results, hints: list[Recollection], vector: QueryVector | No
     """The hints' stored vectors are reused, so personalising embeds nothing."""
     entries = [hint.entry_id for hint in hints if hint.entry_id]
     stored = load_vectors(entries, vector.space) if vector else []
-    mean = replace(vector, vector=unit_length(np.sum(stored, axis=0))) if vector and stored else None
+    mean = (
+        replace(vector, vector=unit_length(np.sum(stored, axis=0))) if vector and stored else None
+    )
     words = "\n".join(hint.text for hint in hints)[:HINT_CHARACTERS]
     return [
         HINT_COSINE_WEIGHT * max(cosine, 0) + HINT_BM25_WEIGHT * min(bm25, HINT_BM25_CAP)

@@ -23,9 +23,13 @@ def report(*, actor: Actor, trace_id: UUID, item: UUID, verdict: str, note: str 
         supplied = (c for c in trace.details["candidates"] if c["fate"] == "supplied")
         given = next((c for c in supplied if c["id"] == str(item)), None)
         if not given:
-            raise Invalid("This call supplied no memory, message or document of that id.", field="item")
+            raise Invalid(
+                "This call supplied no memory, message or document of that id.", field="item"
+            )
         if note and not trace.details["text_kept"]:
-            raise Invalid("No text may be kept about this person. Leave out the note.", field="note")
+            raise Invalid(
+                "No text may be kept about this person. Leave out the note.", field="note"
+            )
         memory_id = item if given["kind"] == "memory" else None
         message_id = item if given["kind"] in ("message", "turn") else None
         for model, id in ((Memory, memory_id), (Message, message_id)):
@@ -45,7 +49,9 @@ def report(*, actor: Actor, trace_id: UUID, item: UUID, verdict: str, note: str 
                 "resolved_at": None,
             },
         )
-        audit.record(actor=actor, action="feedback.report", target=feedback, subject_id=trace.subject_id)
+        audit.record(
+            actor=actor, action="feedback.report", target=feedback, subject_id=trace.subject_id
+        )
     return feedback
 
 
@@ -69,6 +75,9 @@ def resolve(*, actor: Actor, feedback_id: UUID) -> Feedback:
             feedback.resolved_at = timezone.now()
             feedback.save(update_fields=["resolved_at"])
             audit.record(
-                actor=actor, action="feedback.resolve", target=feedback, subject_id=feedback.subject_id
+                actor=actor,
+                action="feedback.resolve",
+                target=feedback,
+                subject_id=feedback.subject_id,
             )
     return feedback

@@ -46,7 +46,9 @@ def judge(
     }
     verdicts = []
     for metadata in held:
-        tests = [(value in metadata[k], id) for k, (value, id) in choices.items() if metadata.get(k)]
+        tests = [
+            (value in metadata[k], id) for k, (value, id) in choices.items() if metadata.get(k)
+        ]
         against = any(not matches for matches, _ in tests)
         verdicts.append(Verdict(not against, against, tests[0][1]) if tests else Verdict())
     return verdicts

@@ -148,7 +148,9 @@ def get_trace(*, actor: Actor, trace_id: UUID) -> Trace:
         if not trace:
             raise NotFound("There is no such trace.")
         if trace.subject_id and trace.agent_id != actor.user_id:
-            audit.record(actor=actor, action="trace.read", target=trace, subject_id=trace.subject_id)
+            audit.record(
+                actor=actor, action="trace.read", target=trace, subject_id=trace.subject_id
+            )
     return trace
 
 

@@ -18,7 +18,7 @@ from routing.router.decision import ROUTES, Turn
 from routing.types import Ask, Context
 
 
-class TurnSerializer(StrictSerializer):
+class HistoryTurnSerializer(StrictSerializer):
     role = serializers.ChoiceField(["user", "assistant", "system", "developer", "tool"])
     content = serializers.CharField(
         max_length=limits.MESSAGE_CHARACTERS, allow_blank=True, allow_null=True
@@ -32,7 +32,7 @@ class ContextRequestSerializer(StrictSerializer):
     project = NameField(required=False)
     reader = ReaderSerializer(required=False)
     history = serializers.ListField(
-        child=TurnSerializer(), required=False, max_length=limits.MESSAGES_PER_REQUEST
+        child=HistoryTurnSerializer(), required=False, max_length=limits.MESSAGES_PER_REQUEST
     )
     route = serializers.ChoiceField(["auto", *ROUTES], required=False)
     max_tokens = serializers.IntegerField(required=False, min_value=1, max_value=MAX_TOKENS)

@@ -56,7 +56,9 @@ class PolicyList(ApiView):
         params, policies = self.params(PageQuery), policies_for(self.actor)
         with tenant_scope(self.actor.tenant_id):
             return Response(
-                page(request, policies, params, lambda r: RoutingPolicySerializer(r, many=True).data)
+                page(
+                    request, policies, params, lambda r: RoutingPolicySerializer(r, many=True).data
+                )
             )
 
     @extend_schema(request=PolicySettingsSerializer, responses={201: RoutingPolicySerializer})

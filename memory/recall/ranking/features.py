@@ -68,6 +68,7 @@ class Signals:
     # Unlike the features, these do not depend on how well other items match.
     cosine: Floats
     coverage: Floats
+    is_embedded: NDArray[np.bool_]
     # How well each piece matches, for choosing an excerpt.
     piece_match: Floats
 
@@ -143,12 +144,13 @@ def signals(pool: Pool, question: Question, *, words: bool = True) -> Signals:
         "length": np.log(np.minimum(length, 40)),
         "opening": 2 / (2 + turns.index - turns.start),
     }
-    cosine = np.nan_to_num(cosine)
+    is_embedded, cosine = ~np.isnan(cosine), np.nan_to_num(cosine)
     return Signals(
         matrix=np.array([features[name] for name in FEATURES], dtype=np.float32),
         # "Rex" is as relevant as the "What is your dog called?" before it.
         cosine=np.maximum(cosine, turns.at(cosine * asks, -1) * person * (length <= SHORT_ANSWER)),
         coverage=coverage,
+        is_embedded=is_embedded,
         piece_match=rarity @ (piece_counts > 0) / wanted + np.nan_to_num(pool.cosine) / 2,
     )
 

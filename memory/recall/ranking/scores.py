@@ -20,7 +20,8 @@ _REASONS = 3
 _PERIOD = list(FEATURES).index("period")
 
 HALF_LIFE_DAYS = 180
-RELEVANT_COVERAGE = 0.5
+# The share of the query's words that makes a text without a vector relevant.
+RELEVANT_COVERAGE = 0.25
 
 
 @cache
@@ -53,7 +54,8 @@ def relevant(signals: Signals, question: Question, *, cosine: float) -> NDArray[
     if question.is_overview:
         return in_period | (question.period is None)
     # Two weak signs together count as one strong one.
-    return signals.cosine / cosine + signals.coverage / RELEVANT_COVERAGE / 2 + in_period / 3 >= 1
+    together = signals.cosine / cosine + signals.coverage + in_period / 3 >= 1
+    return together | (~signals.is_embedded & (signals.coverage >= RELEVANT_COVERAGE))
 
 
 def unit_score(points: float) -> float:
