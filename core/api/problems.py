@@ -43,7 +43,7 @@ def handle_exception(error: Exception, context: Any = None) -> HttpResponse:
             response["Retry-After"] = error.retry_after
         return response
     if isinstance(error, ValidationError):
-        return _about_fields(400, "invalid", list(_flattened(error.detail))[:_MOST_ERRORS])
+        return _about_fields(400, "invalid", list(field_problems(error.detail))[:_MOST_ERRORS])
     if isinstance(error, APIException):
         return problem(error.status_code, error.default_code, str(error.detail))
     if isinstance(error, Http404):
@@ -79,12 +79,12 @@ def _about_fields(status: int, code: str, causes: list[tuple[str, str]]) -> Json
     return problem(status, code, detail, errors)
 
 
-def _flattened(detail: Any, path: tuple[str, ...] = ()) -> Iterator[tuple[str, str]]:
+def field_problems(detail: Any, path: tuple[str, ...] = ()) -> Iterator[tuple[str, str]]:
     if isinstance(detail, dict):
         for key, inner in detail.items():
-            yield from _flattened(inner, path if key == "non_field_errors" else (*path, str(key)))
+            yield from field_problems(inner, path if key == "non_field_errors" else (*path, str(key)))
     elif isinstance(detail, list):
         for index, inner in enumerate(detail):
-            yield from _flattened(inner, path if isinstance(inner, str) else (*path, str(index)))
+            yield from field_problems(inner, path if isinstance(inner, str) else (*path, str(index)))
     else:
         yield ".".join(path), str(detail)

@@ -35,7 +35,11 @@ def run(actor: Actor, options: dict[str, Any]) -> dict[str, Any]:
     for text, subject in subjects.items():
         turns = [{"role": "user", "content": text}]
         capture(
-            actor=actor, subject=subject, conversation="earlier", messages=turns, extract=options["extract"]
+            actor=actor,
+            subject=subject,
+            conversation="earlier",
+            messages=turns,
+            extract=options["extract"],
         )
     finish_capture(actor)
 
@@ -53,7 +57,9 @@ def run(actor: Actor, options: dict[str, Any]) -> dict[str, Any]:
             context = build_context(actor=actor, ask=ask)
             seconds.append(time.perf_counter() - started)
             if context.degraded:
-                raise Unavailable(f"The {context.degraded[0]} is unavailable, so scores would mislead.")
+                raise Unavailable(
+                    f"The {context.degraded[0]} is unavailable, so scores would mislead."
+                )
             ranked = (hit.external_id for hit in context.knowledge)
             scores.append(ndcg(ranked, [str(name) for name in record["relevant"]]))
         figures[f"nDCG@10 {label}"] = fmean(scores)
@@ -63,7 +69,9 @@ def run(actor: Actor, options: dict[str, Any]) -> dict[str, Any]:
 def _from_strangers(queries: list[dict[str, Any]]) -> list[str]:
     """For each query with words of its own, those of someone who needed other documents."""
     draw = random.Random(0)
-    speakers = [(set(map(str, q["relevant"])), q["said_earlier"]) for q in queries if q.get("said_earlier")]
+    speakers = [
+        (set(map(str, q["relevant"])), q["said_earlier"]) for q in queries if q.get("said_earlier")
+    ]
     texts = []
     for record in queries:
         needed = set(map(str, record["relevant"]))

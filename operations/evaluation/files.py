@@ -3,6 +3,9 @@ import json
 from pathlib import Path
 from typing import Any
 
+from rest_framework.serializers import Serializer
+
+from core.api.problems import field_problems
 from core.errors import Invalid
 
 
@@ -22,6 +25,15 @@ def read_records(path: Path, *required: str) -> list[dict[str, Any]]:
     if not records:
         raise Invalid(f"{path} holds no records.")
     return records
+
+
+def validated(serializer: type[Serializer], body: dict[str, Any], place: str) -> dict[str, Any]:
+    """A record read as the API would read it, or the API's own objection and where it is."""
+    form = serializer(data=body)
+    if not form.is_valid():
+        field, cause = next(field_problems(form.errors))
+        raise Invalid(f"{place}: {field}: {cause}")
+    return form.validated_data
 
 
 def _record(line: str, required: tuple[str, ...], place: str) -> dict[str, Any]:

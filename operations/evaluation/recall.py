@@ -16,7 +16,7 @@ from core import limits
 from core.actors import Actor
 from core.errors import Invalid, Unavailable
 from core.jobs.status import finish_jobs, job_counts
-from memory.api.messages import CaptureSerializer
+from memory.api.messages import CaptureRequest
 from memory.capture import capture
 from memory.recall.api import MemorySearchSerializer
 from memory.recall.search import search_memory
@@ -112,7 +112,7 @@ def _history(record: dict[str, Any], subject: str, place: str) -> History:
         turns = [{k: v for k, v in turn.items() if k != "conversation"} for turn in group]
         for start in range(0, len(turns), size):
             body = {"conversation": conversation, "messages": turns[start : start + size]}
-            captures.append(validated(CaptureSerializer, body, f"{place}, {conversation}"))
+            captures.append(validated(CaptureRequest, body, f"{place}, {conversation}"))
     questions = []
     for number, each in enumerate(_objects(record, "questions", ("query", "evidence"), place), 1):
         here = f"{place}, question {number}"
@@ -131,7 +131,9 @@ def _objects(
     record: dict[str, Any], name: str, required: tuple[str, ...], place: str
 ) -> list[dict[str, Any]]:
     items = record[name]
-    if isinstance(items, list) and all(isinstance(i, dict) and i.keys() >= {*required} for i in items):
+    if isinstance(items, list) and all(
+        isinstance(i, dict) and i.keys() >= {*required} for i in items
+    ):
         return items
     raise Invalid(f"{place}: `{name}` must be a list of objects with {' and '.join(required)}.")
 
