@@ -1,23 +1,23 @@
 """Giving and taking away access. Whoever may publish something may share it."""
 
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any, Literal
 from uuid import UUID
 
 from django.contrib.auth.models import Group, Permission
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from core import audit
-from core.actors import STAFF_ROLES, Actor
+from core.actors import KEY_ROLES, STAFF_ROLES, Actor, Capability
 from core.database import lock_until_commit
 from core.errors import Invalid, NotFound
 from core.isolation import tenant_scope
-from core.keys import actor_for_key
 from core.models import User
-from core.staff import actor_for_staff, ensure_reader_group
+from core.staff import ensure_reader_group
 from knowledge import access
-from knowledge.access import Level
+from knowledge.access import CAPABILITIES, Level
 from knowledge.models import Collection, Document
 
 Target = Collection | Document
@@ -68,7 +68,7 @@ def write_grant(target: Target, holder: User | Group, level: Level | None) -> No
     field = "user" if isinstance(holder, User) else "group"
     rows = getattr(target, f"{field}_grants")
     rows.filter(**{field: holder}).delete()
-    levels = list(Level)[: list(Level).index(level) + 1] if level else []
+    levels = _up_to(level) if level else []
     permissions = Permission.objects.filter(
         content_type__app_label="knowledge",
         codename__in=[f"{each}_{target._meta.model_name}" for each in levels],
@@ -90,25 +90,40 @@ def audience(*, actor: Actor, document: Document) -> Audience:
     """Answers "who can see this?"."""
     with tenant_scope(actor.tenant_id):
         grants = list_grants(actor=actor, target=document)
-        accounts = []
-        for user, as_user in _active_accounts(actor.tenant_id):
-            levels = (level for level in reversed(Level) if access.may(as_user, level, document))
-            if highest := next(levels, None):
-                accounts.append((user, highest))
-        return Audience(document.collection.is_open, grants, accounts)
+        is_open = document.collection.is_open
+        levels = {user: _level_of(user, grants, is_open) for user in _active_users(actor.tenant_id)}
+        return Audience(is_open, grants, [(user, each) for user, each in levels.items() if each])
 
 
-def _active_accounts(tenant_id: UUID) -> list[tuple[User, Actor]]:
+def _active_users(tenant_id: UUID) -> QuerySet[User]:
     users = User.objects.filter(
         Q(key__expires_at=None) | Q(key__expires_at__gt=timezone.now()),
         tenant_id=tenant_id,
         is_active=True,
         key__revoked_at=None,
     )
-    return [
-        (user, actor_for_key(user.key) if hasattr(user, "key") else actor_for_staff(user))
-        for user in users.select_related("key").order_by("first_name", "username")
-    ]
+    users = users.select_related("key").prefetch_related("groups__reader_group")
+    return users.order_by("first_name", "username")
+
+
+def _level_of(user: User, grants: list[Grant], is_open: bool) -> Level | None:
+    """What `access.reach` decides, from rows that are already loaded."""
+    names = {_grantee(holder) for holder in (user, *user.groups.all())}
+    if hasattr(user, "key"):
+        capabilities = KEY_ROLES[user.key.role]
+    else:
+        roles = (STAFF_ROLES.get(each.name, ()) for each in names if each.type == "role")
+        capabilities = frozenset(chain.from_iterable(roles))
+    granted = [grant.level for grant in grants if grant.grantee in names]
+    if is_open or Capability.ADMINISTER in capabilities:
+        granted = [Level.PUBLISH]
+    included = {each for level in granted for each in _up_to(level)}
+    allowed = [each for each in Level if each in included and CAPABILITIES[each] in capabilities]
+    return allowed[-1] if allowed else None
+
+
+def _up_to(level: Level) -> list[Level]:
+    return list(Level)[: list(Level).index(level) + 1]
 
 
 def _require(actor: Actor, level: Level, target: Target) -> None:
@@ -136,20 +151,22 @@ def _holder(tenant_id: UUID, grantee: Grantee) -> User | Group:
 
 def _grants_on(target: Target, *, inherited: bool) -> list[Grant]:
     held: dict[Grantee, list[Level]] = {}
+    row: Any
     for row in [
         *target.user_grants.select_related("permission", "user__key").order_by("id"),
         *target.group_grants.select_related("permission", "group__reader_group").order_by("id"),
     ]:
-        held.setdefault(_grantee(row), []).append(Level(row.permission.codename.split("_")[0]))
+        holder = getattr(row, "user", None) or row.group
+        held.setdefault(_grantee(holder), []).append(Level(row.permission.codename.split("_")[0]))
     return [
         Grant(grantee, max(levels, key=list(Level).index), inherited)
         for grantee, levels in held.items()
     ]
 
 
-def _grantee(row: Any) -> Grantee:
-    if user := getattr(row, "user", None):
-        key = getattr(user, "key", None)
-        return Grantee("key", str(key.id)) if key else Grantee("user", user.username)
-    readers = getattr(row.group, "reader_group", None)
-    return Grantee("group", readers.name) if readers else Grantee("role", row.group.name)
+def _grantee(holder: User | Group) -> Grantee:
+    if isinstance(holder, User):
+        key = getattr(holder, "key", None)
+        return Grantee("key", str(key.id)) if key else Grantee("user", holder.username)
+    readers = getattr(holder, "reader_group", None)
+    return Grantee("group", readers.name) if readers else Grantee("role", holder.name)
