@@ -10,7 +10,7 @@ from uuid import UUID
 from core import audit
 from core.actors import Actor, Capability
 from core.isolation import all_subjects_scope, subject_scope
-from memory.recall.search import Person, find_person, use_stable_plans
+from memory.recall.search import Person, clean_query, find_person, use_stable_plans
 from retrieval.embedders.base import EmbedderUnavailable, Vector
 from retrieval.embedders.builtin import builtin_embedder
 from retrieval.spaces import QueryVector, active_space, embed_query
@@ -34,7 +34,7 @@ _NOTICES = {
 def build_context(*, actor: Actor, ask: Ask, trace: bool = True) -> Context:
     """`trace=False` is for previews, which should not count as traffic."""
     started = time.perf_counter()
-    ask = replace(ask, subject=actor.optional_subject(ask.subject))
+    ask = replace(ask, query=clean_query(ask.query), subject=actor.optional_subject(ask.subject))
     if ask.subject or ask.route == "memory":
         actor.require(Capability.READ_MEMORY)
     if ask.route not in ("memory", "none"):

@@ -69,7 +69,7 @@ def record(
         "agent": actor.user_id,
         "conversation": ask.conversation if keeps_text else "",
         "project": ask.project,
-        "query": redact(ask.query) if keeps_text else "",
+        "query": ask.query if keeps_text else "",
         "prompt": prompt if keeps_text else "",
         "route": context.route,
         "reason": context.route_reason,

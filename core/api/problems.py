@@ -82,9 +82,13 @@ def _about_fields(status: int, code: str, causes: list[tuple[str, str]]) -> Json
 def field_problems(detail: Any, path: tuple[str, ...] = ()) -> Iterator[tuple[str, str]]:
     if isinstance(detail, dict):
         for key, inner in detail.items():
-            yield from field_problems(inner, path if key == "non_field_errors" else (*path, str(key)))
+            yield from field_problems(
+                inner, path if key == "non_field_errors" else (*path, str(key))
+            )
     elif isinstance(detail, list):
         for index, inner in enumerate(detail):
-            yield from field_problems(inner, path if isinstance(inner, str) else (*path, str(index)))
+            yield from field_problems(
+                inner, path if isinstance(inner, str) else (*path, str(index))
+            )
     else:
         yield ".".join(path), str(detail)

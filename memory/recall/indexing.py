@@ -17,6 +17,7 @@ from memory.recall.models import Entry, EntryVector, WithheldSpan
 from memory.recall.ranking.pieces import INDEX_VERSION, Piece, speaker_key, split
 from memory.recall.records import NO_TURN, pack_record
 from memory.subjects import lock_subject
+from memory.transcripts import own_words
 from retrieval.embedders.base import EmbedderUnavailable, Vector
 from retrieval.spaces import Embedded, active_space, embed_texts
 from retrieval.vectors import request_backfill, store_vectors
@@ -122,7 +123,7 @@ def _message_entries(message: Message) -> list[Entry]:
                 speaker=speaker,
             ),
         )
-        for piece in split(message.content, by_person=message.role == "user")
+        for piece in split(own_words(message.content), by_person=message.role == "user")
     ]
 
 

@@ -14,6 +14,7 @@ from core.database import query
 from memory.recall.conditions import HOLDS_NOW
 from memory.recall.pool import own_and_shared
 from memory.recall.types import Quote, Recollection
+from memory.transcripts import own_words
 from retrieval.embedders.base import Vector
 from retrieval.spaces import Space
 
@@ -94,6 +95,7 @@ def load_excerpts(
         ]
         is_whole = whole and not any(mark.status in _WITHHELD for mark in marks)
         start, text = (0, whole) if is_whole else (spans[id][0], piece)
+        text = own_words(text)
         marks = [mark for mark in marks if _bears_on(mark, start, start + len(text))]
         if any(mark.status in _WITHHELD for mark in marks):
             continue

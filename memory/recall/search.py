@@ -1,6 +1,6 @@
 """Recall: rank everything a subject has, then read the best and check that it may be shown."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from uuid import UUID
 
@@ -20,6 +20,8 @@ from memory.recall.ranking.features import Floats, Signals, signals
 from memory.recall.ranking.question import Question, read_question
 from memory.recall.records import key_of, source_id
 from memory.recall.types import Recall, Recalled, Recollection
+from memory.redaction import redact
+from memory.transcripts import without_echo
 from retrieval.spaces import QueryVector, embed_query
 
 # Memories that quote this share of a message's words stand in for it.
@@ -45,6 +47,7 @@ class Person:
 def search_memory(*, actor: Actor, subject: str, request: Recall) -> Recalled:
     actor.require(Capability.READ_MEMORY)
     name = actor.subject(subject)
+    request = replace(request, query=clean_query(request.query))
     vector = None if request.mode == "keyword" else embed_query(request.query)
     with all_subjects_scope(actor.tenant_id):
         person = find_person(name)
@@ -55,6 +58,11 @@ def search_memory(*, actor: Actor, subject: str, request: Recall) -> Recalled:
         if actor.kind == "staff" and subject_id:
             audit.record(actor=actor, action="memory.search", subject_id=subject_id)
     return Recalled(results, [] if vector or request.mode == "keyword" else ["embedder"])
+
+
+def clean_query(text: str) -> str:
+    """A query is often the person's message: its secrets must reach no embedder and no trace."""
+    return redact(without_echo(text))
 
 
 def find_person(name: str) -> Person:

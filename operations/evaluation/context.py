@@ -1,4 +1,4 @@
-"""Whether memory improves the documents in a context: nDCG@10 with, without and with wrong memory."""
+"""The documents in a context, as nDCG@10: with memory, without it, and with a stranger's."""
 
 import random
 import time

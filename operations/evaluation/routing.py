@@ -8,9 +8,9 @@ from typing import Any
 from core.actors import Actor
 from core.errors import Invalid, Unavailable
 from operations.evaluation.files import read_records, validated
-from routing.api.context import ContextRequestSerializer
+from routing.api.context import ContextRequestSerializer, read_history
 from routing.context import build_context
-from routing.router.decision import ROUTES, Turn
+from routing.router.decision import ROUTES
 from routing.types import Ask
 
 
@@ -27,7 +27,7 @@ def run(actor: Actor, options: dict[str, Any]) -> dict[str, Any]:
             raise Invalid(f"{place}: the route must be one of {', '.join(ROUTES)}.")
         body = {"query": case["query"], "history": case.get("history") or []}
         body = validated(ContextRequestSerializer, body, place)
-        history = [Turn(turn["role"], turn["content"] or "") for turn in body["history"]]
+        history = read_history(body["history"])
         context = build_context(actor=actor, ask=Ask(body["query"], history=history))
         if "router" in context.degraded:
             raise Unavailable("The router is unavailable, so scores would mislead.")

@@ -1,3 +1,4 @@
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from drf_spectacular.utils import extend_schema
@@ -8,21 +9,17 @@ from rest_framework.response import Response
 from core import limits
 from core.api.fields import FilterField, NameField, QueryField, ReaderSerializer, StrictSerializer
 from core.api.views import ApiView
+from core.errors import Invalid
 from knowledge.api.responses import PassageSerializer, passage_data
 from knowledge.search import Hit
+from memory.api.messages import TurnSerializer
 from memory.recall.api import RecollectionSerializer, recollection_data
 from memory.recall.types import Recollection
+from memory.transcripts import read_transcript
 from routing.context import build_context
 from routing.models import MAX_TOKENS, Trace
 from routing.router.decision import ROUTES, Turn
 from routing.types import Ask, Context
-
-
-class HistoryTurnSerializer(StrictSerializer):
-    role = serializers.ChoiceField(["user", "assistant", "system", "developer", "tool"])
-    content = serializers.CharField(
-        max_length=limits.MESSAGE_CHARACTERS, allow_blank=True, allow_null=True
-    )
 
 
 class ContextRequestSerializer(StrictSerializer):
@@ -32,7 +29,7 @@ class ContextRequestSerializer(StrictSerializer):
     project = NameField(required=False)
     reader = ReaderSerializer(required=False)
     history = serializers.ListField(
-        child=HistoryTurnSerializer(), required=False, max_length=limits.MESSAGES_PER_REQUEST
+        child=TurnSerializer(), required=False, max_length=limits.MESSAGES_PER_REQUEST
     )
     route = serializers.ChoiceField(["auto", *ROUTES], required=False)
     max_tokens = serializers.IntegerField(required=False, min_value=1, max_value=MAX_TOKENS)
@@ -72,6 +69,14 @@ class ContextSerializer(serializers.Serializer):
     trace = serializers.UUIDField()
 
 
+def read_history(messages: Sequence[Mapping[str, Any]]) -> list[Turn]:
+    """Takes the shapes that capture takes, so an agent can pass the list that it holds."""
+    try:
+        return [Turn(turn.role, turn.content) for turn in read_transcript(messages)]
+    except Invalid as error:
+        raise Invalid(error.detail, field=error.field.replace("messages", "history")) from None
+
+
 def context_data(context: Context, origin: str = "") -> dict[str, Any]:
     memory: list[dict[str, Any]] = []
     knowledge: list[dict[str, Any]] = []
@@ -104,7 +109,7 @@ class ContextView(ApiView):
     def post(self, request: Request) -> Response:
         """Get the memory, documents and recent turns that a query needs, as one prompt block."""
         body = self.body(ContextRequestSerializer)
-        history = [Turn(turn["role"], turn["content"] or "") for turn in body.pop("history", ())]
+        history = read_history(body.pop("history", ()))
         groups = body.pop("reader", {}).get("groups")
         ask = Ask(**body, history=history, reader_groups=groups)
         origin = request.build_absolute_uri("/").rstrip("/")
