@@ -10,7 +10,7 @@ part of it, in one of two ways:
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 from core.database import query
@@ -23,6 +23,8 @@ from retrieval.spaces import QueryVector
 EXACT_PASSAGES = 2000
 POSTINGS_BUDGET = 16_000
 MIN_POSTINGS_A_TERM = 500
+# The first order is rougher in a large tenant, so more of it is scored exactly.
+MIN_APPROXIMATE_CANDIDATES = 64
 
 # A young table has no statistics, and a prepared plan outlives them. These fix the plan's shape.
 _SETTINGS = {
@@ -31,7 +33,7 @@ _SETTINGS = {
     "enable_bitmapscan": "off",
     "jit": "off",
     "hnsw.iterative_scan": "relaxed_order",
-    "hnsw.ef_search": "150",
+    "hnsw.ef_search": "200",
 }
 # OFFSET 0 keeps PostgreSQL from turning these probes into joins over whole tables.
 OWNERS = """(SELECT * FROM knowledge_passage WHERE id = c.id OFFSET 0) p,
@@ -75,6 +77,7 @@ def find(wanted: Wanted, sizes: Statistics, frequencies: dict[int, int]) -> list
     if sizes.in_tenant <= EXACT_PASSAGES:
         return _run(wanted, sizes, narrow=False, approximate=False, depth=None)
     if sizes.in_whole_collections > EXACT_PASSAGES:
+        wanted = replace(wanted, count=max(wanted.count, MIN_APPROXIMATE_CANDIDATES))
         depth = None if wanted.is_filtered else _depth(wanted.terms, frequencies, sizes)
         _configure({"enable_sort": "off"})
         found = _run(wanted, sizes, narrow=False, approximate=True, depth=depth)
