@@ -1,8 +1,10 @@
+from datetime import timedelta
 from typing import Any
 
 from core.jobs.queue import job_handler
 from core.models import Job
 from memory.capture import PROCESS
+from memory.layers.consolidation import consolidate
 from memory.processing import process_messages
 
 
@@ -13,3 +15,8 @@ def process(job: Job) -> dict[str, Any]:
         subject_id=job.subject_id,
         message_ids=job.payload.get("messages", []),
     )
+
+
+@job_handler("memory.consolidate", every=timedelta(minutes=15))
+def consolidate_episodes(job: Job) -> dict[str, int]:
+    return consolidate(job.tenant_id)

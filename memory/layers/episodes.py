@@ -13,7 +13,7 @@ from memory.layers.digest import read_conversation
 from memory.models import Episode, Evidence, Memory, Message
 from memory.subjects import lock_subject
 
-_DISOWNED = (Memory.Status.REJECTED, Memory.Status.QUARANTINED)
+DISOWNED = (Memory.Status.REJECTED, Memory.Status.QUARANTINED)
 
 
 @dataclass(frozen=True)
@@ -97,7 +97,7 @@ def digests(episodes: Sequence[Episode]) -> list[Digest]:
     for conversation_id, message_id, start, end, memory_id, status in evidence.values_list(
         "message__conversation", "message", "start", "end", "memory", "memory__status"
     ):
-        if status in _DISOWNED:
+        if status in DISOWNED:
             disowned[message_id].append((start, end))
         else:
             learned[conversation_id][memory_id] = None

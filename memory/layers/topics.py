@@ -8,7 +8,7 @@ from retrieval.analysis import terms
 from retrieval.embedders.base import Matrix
 
 # Cosines of the built-in model. Sharing a word is weak evidence and so is closeness; both are not.
-_CLOSE = 0.55
+_CLOSE = 0.63
 _ALIKE_WITHOUT_A_SHARED_WORD = 0.8
 
 

@@ -1,0 +1,98 @@
+"""Which tasks an actor may see, and the scope and locks for working on one."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from uuid import UUID
+
+from django.db.models import Q, QuerySet
+from django.utils import timezone
+
+from core.actors import Actor, Capability
+from core.errors import Conflict, Invalid, NotFound
+from core.isolation import all_subjects_scope, subject_scope
+from memory.agent_tasks.rules import UNFINISHED
+from memory.models import AgentTask, TaskCheckpoint
+from memory.subjects import find_subject, lock_subject, why_not_processed
+
+RESUMED_NOTES = 20
+
+
+def visible_tasks(actor: Actor) -> QuerySet[AgentTask]:
+    actor.require(Capability.READ_MEMORY)
+    tasks = AgentTask.objects.filter(tenant_id=actor.tenant_id).exclude(subject__erasing=True)
+    if actor.kind != "staff":
+        tasks = tasks.exclude(subject__restricted=True)
+    return tasks.filter(subject__names__name=actor.bound_subject) if actor.bound_subject else tasks
+
+
+def tasks_of(
+    actor: Actor, subject_id: UUID | None, *, project: str | None = None, status: str = ""
+) -> QuerySet[AgentTask]:
+    """One person's tasks, or with no subject the shared ones. `unfinished` is also a status."""
+    tasks = visible_tasks(actor).filter(subject=subject_id).select_related("subject")
+    if project is not None:
+        tasks = tasks.filter(project=project)
+    overdue = Q(status__in=UNFINISHED, expires_at__lte=timezone.now())
+    if status == AgentTask.Status.EXPIRED:
+        return tasks.filter(overdue)
+    if status:
+        statuses = UNFINISHED if status == "unfinished" else [status]
+        return tasks.filter(~overdue, status__in=statuses)
+    return tasks
+
+
+@contextmanager
+def listing(
+    actor: Actor, subject: str | None, project: str | None, status: str
+) -> Iterator[QuerySet[AgentTask]]:
+    """The tasks that a caller asks for, inside the scope that reading them needs."""
+    name = actor.optional_subject(subject)
+    if not name and not project:
+        raise Invalid("Name a subject, a project or both.", field="subject")
+    person = find_subject(actor.tenant_id, name) if name else None
+    subject_id = person.id if person else None
+    tasks = tasks_of(actor, subject_id, project=project, status=status)
+    with subject_scope(actor.tenant_id, subject_id):
+        yield tasks.none() if name and not person else tasks
+
+
+def latest_notes(task: AgentTask) -> list[TaskCheckpoint]:
+    """What a worker needs to resume, oldest first."""
+    with subject_scope(task.tenant_id, task.subject_id):
+        return list(task.checkpoints.exclude(note="").order_by("-created_at")[:RESUMED_NOTES])[::-1]
+
+
+def get_task(*, actor: Actor, task_id: UUID) -> AgentTask:
+    with all_subjects_scope(actor.tenant_id):
+        task = visible_tasks(actor).filter(id=task_id).select_related("subject").first()
+    if not task:
+        raise NotFound("There is no such task.")
+    return task
+
+
+@contextmanager
+def task_scope(actor: Actor, task_id: UUID) -> Iterator[AgentTask]:
+    task = get_task(actor=actor, task_id=task_id)
+    with subject_scope(actor.tenant_id, task.subject_id):
+        yield task
+
+
+@contextmanager
+def locked_task(actor: Actor, task_id: UUID, *, storing: bool = True) -> Iterator[AgentTask]:
+    actor.require(Capability.WRITE_MEMORY)
+    with task_scope(actor, task_id) as found:
+        if found.subject_id:
+            lock_person(found.subject_id, storing=storing)
+        rows = AgentTask.objects.select_for_update(no_key=True, of=["self"])
+        task = rows.select_related("subject").filter(id=task_id).first()
+        if not task:
+            raise NotFound("There is no such task.")
+        yield task
+
+
+def lock_person(subject_id: UUID, *, storing: bool = True) -> None:
+    subject = lock_subject(subject_id)
+    if not subject:
+        raise Conflict("The subject was merged or erased just now. Try again.", field="subject")
+    if storing and (refusal := why_not_processed(subject)):
+        raise Conflict(f"Nothing was stored: {refusal}.", field="subject")
