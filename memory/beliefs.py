@@ -117,6 +117,7 @@ class Beliefs:
     def take_effect(self, memory: Memory) -> None:
         """Apply a stored memory that has only now come to be believed."""
         self._statements.pop(memory.id, None)
+        self.memories = [memory if m.id == memory.id else m for m in self.memories]
         self._apply(memory, memory, self._bearings(memory, self.mentions[memory.id]))
 
     def _bearings(self, draft: Memory, mentions: set[Mention]) -> Bearings:

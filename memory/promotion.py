@@ -51,17 +51,3 @@ def expiry(
 def reinforced(confidence: float, repeated: float) -> float:
     raised = min(confidence + (1 - confidence) * _REPETITION_GAIN, _MOST_WITHOUT_STAFF)
     return round(max(confidence, repeated, raised), 3)
-
-
-def decays(memory: Memory) -> bool:
-    """A constraint, such as an allergy, still binds after ten silent years."""
-    confirmed = memory.pinned or memory.origin == Memory.Origin.STAFF_VERIFIED
-    return not confirmed and memory.type != Memory.Type.CONSTRAINT
-
-
-def strength(memory: Memory, policy: PromotionPolicy, now: datetime) -> float:
-    """From 1, when just said or confirmed, towards 0."""
-    if not (policy.half_life_days and decays(memory)):
-        return 1.0
-    silence = max(now - memory.affirmed_at, timedelta())
-    return float(0.5 ** (silence / timedelta(days=policy.half_life_days)))

@@ -12,7 +12,7 @@ from core.actors import Actor, Capability
 from core.errors import Invalid, NotFound
 from core.isolation import all_subjects_scope, subject_scope
 from memory.layers.entities import mentions_of
-from memory.models import Evidence, Memory, MemoryLink, Message, Subject
+from memory.models import Evidence, Memory, MemoryConflict, MemoryLink, Message, Subject
 from memory.models.memories import KINDS, MemoryQuerySet
 from memory.outcomes import Outcome, Result
 from memory.subjects import find_subject
@@ -34,9 +34,12 @@ class Listing:
 
 
 def may_see(actor: Actor, subject: Subject) -> bool:
+    return not subject.erasing and (_looks_after(actor) or not subject.restricted)
+
+
+def _looks_after(actor: Actor) -> bool:
     """Restricted data is kept for those who look after it, and shown to no agent."""
-    looks_after = actor.can(Capability.REVIEW_MEMORY) or actor.can(Capability.HANDLE_PRIVACY)
-    return not subject.erasing and (looks_after or not subject.restricted)
+    return actor.can(Capability.REVIEW_MEMORY) or actor.can(Capability.HANDLE_PRIVACY)
 
 
 @contextmanager
@@ -88,9 +91,12 @@ def subjects_for(actor: Actor) -> QuerySet[Subject]:
     subjects = Subject.objects.filter(tenant_id=actor.tenant_id, erasing=False)
     if actor.bound_subject:
         subjects = subjects.filter(names__name=actor.bound_subject)
-    return (
-        subjects if may_see(actor, Subject(restricted=True)) else subjects.filter(restricted=False)
-    )
+    return subjects if _looks_after(actor) else subjects.filter(restricted=False)
+
+
+def conflicts_for(actor: Actor) -> QuerySet[MemoryConflict]:
+    visible = memories_for(actor)
+    return MemoryConflict.objects.filter(earlier__in=visible, later__in=visible)
 
 
 def get_memory(*, actor: Actor, memory_id: UUID) -> Memory:

@@ -108,6 +108,10 @@ class Rememberer:
         self._candidates[draft.id] = candidate
         return self.beliefs(draft.project).admit(draft, candidate, mentions)
 
+    def take_effect(self, memory: Memory) -> None:
+        """Apply a stored memory that has just been activated or reworded."""
+        self.beliefs(memory.project).take_effect(memory)
+
     def save(self) -> None:
         self.changes.save()
         for beliefs in self._beliefs.values():

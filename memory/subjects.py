@@ -4,8 +4,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from uuid import UUID
 
+from core import audit, limits
+from core.actors import Actor, Capability
 from core.database import lock_until_commit
-from core.errors import Conflict
+from core.errors import Conflict, Invalid, NotFound
 from core.isolation import all_subjects_scope, subject_scope
 from memory.models import Subject, SubjectName
 
@@ -53,3 +55,19 @@ def why_not_processed(subject: Subject | None) -> str:
     if subject.opted_out:
         return "the person has opted out of memory"
     return "processing of the person's data is restricted" if subject.restricted else ""
+
+
+def describe_subject(*, actor: Actor, subject_id: UUID, display_name: str, email: str) -> Subject:
+    """Set what staff see in place of the caller's id, and can search by."""
+    actor.require(Capability.REVIEW_MEMORY)
+    for field, value in (("display_name", display_name), ("email", email)):
+        if len(value) > limits.NAME_CHARACTERS:
+            raise Invalid(f"At most {limits.NAME_CHARACTERS} characters.", field=field)
+    with subject_scope(actor.tenant_id, subject_id):
+        subject = lock_subject(subject_id)
+        if not subject:
+            raise NotFound("There is no such person.")
+        subject.display_name, subject.email = display_name, email
+        subject.save(update_fields=["display_name", "email"])
+        audit.record(actor=actor, action="subject.describe", target=subject, subject_id=subject_id)
+    return subject

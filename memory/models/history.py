@@ -14,7 +14,7 @@ class MemoryRevision(TenantRow):
     memory = models.ForeignKey(Memory, models.CASCADE, related_name="revisions", db_index=False)
     number = models.PositiveIntegerField()
     # The revisions that one action made share this, and are undone together.
-    change_id = models.UUIDField()
+    change_id = models.UUIDField(db_index=True)
     action = models.CharField(max_length=16)
     editor = models.ForeignKey(
         settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+", db_index=False

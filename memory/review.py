@@ -1,0 +1,251 @@
+"""What a person decides about a memory. Each action is one change, which `undo` takes back."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import datetime, timedelta
+from typing import Any, NamedTuple
+from uuid import UUID
+
+from django.utils import timezone
+
+from core import audit
+from core.actors import Actor, Capability
+from core.errors import Conflict, Invalid, NotFound
+from core.isolation import all_subjects_scope
+from memory import promotion
+from memory.changeset import Changeset
+from memory.editing import check_revision, editing, locked
+from memory.extraction.types import Candidate
+from memory.layers.changes import evidence_changed
+from memory.layers.entities import record_entities
+from memory.models import Memory, MemoryConflict, MemoryLink, PromotionPolicy
+from memory.reading import conflicts_for
+from memory.recall.indexing import index_memory
+from memory.remembering import Rememberer
+from memory.structured import redact_json
+from memory.writing import read_statement
+
+Status = Memory.Status
+Resolution = MemoryConflict.Resolution
+_UNCHANGED: Any = object()
+
+
+class Reviewed(NamedTuple):
+    memory: Memory
+    change_id: UUID
+
+
+def confirm(*, actor: Actor, memory_id: UUID, revision: int | None = None) -> Reviewed:
+    """Staff vouch for it: it is active, no longer unverified, and does not decay."""
+    allowed = (Status.ACTIVE, Status.CANDIDATE, Status.QUARANTINED, Status.EXPIRED)
+    with _reviewing(actor, memory_id, revision, "confirm", allowed) as (memory, rememberer):
+        _activate(rememberer, memory, "confirm", origin=Memory.Origin.STAFF_VERIFIED, confidence=1)
+        rememberer.changes.touch(memory, affirmed_at=max(memory.affirmed_at, timezone.now()))
+    return Reviewed(memory, rememberer.changes.id)
+
+
+def release(*, actor: Actor, memory_id: UUID, revision: int | None = None) -> Reviewed:
+    """It was quarantined wrongly. It becomes what the person said, which nobody has verified."""
+    allowed = (Status.QUARANTINED,)
+    with _reviewing(actor, memory_id, revision, "release", allowed) as (memory, rememberer):
+        _activate(rememberer, memory, "release")
+    return Reviewed(memory, rememberer.changes.id)
+
+
+def no_longer_true(*, actor: Actor, memory_id: UUID, revision: int | None = None) -> Reviewed:
+    """It held until now, and stays in history."""
+    with _reviewing(actor, memory_id, revision, "end", (Status.ACTIVE,)) as (memory, rememberer):
+        now = timezone.now()
+        rememberer.changes.revise(
+            memory,
+            "end",
+            status=Status.SUPERSEDED,
+            status_reason="staff marked it as no longer true",
+            superseded_at=now,
+            valid_to=max(now, memory.valid_from),
+        )
+    return Reviewed(memory, rememberer.changes.id)
+
+
+def never_true(*, actor: Actor, memory_id: UUID, revision: int | None = None) -> Reviewed:
+    """It is rejected for good, and whatever it had closed holds again."""
+    allowed = tuple(status for status in Status if status != Status.REJECTED)
+    with _reviewing(actor, memory_id, revision, "reject", allowed) as (memory, rememberer):
+        changes = rememberer.changes
+        changes.revise(
+            memory, "reject", status=Status.REJECTED, status_reason="staff marked it as never true"
+        )
+        for old in memory.replaces.filter(status=Status.SUPERSEDED):
+            changes.unlink(memory.id, old.id, MemoryLink.Type.SUPERSEDES)
+            if memory.superseded_by and memory.superseded_at:
+                reason = old.status_reason
+                changes.close(old, memory.superseded_by, said_at=memory.superseded_at, reason=reason)
+            else:
+                reopened = dict.fromkeys(("superseded_by_id", "superseded_at", "valid_to"))
+                changes.revise(old, "reopen", status=Status.ACTIVE, status_reason="", **reopened)
+    return Reviewed(memory, rememberer.changes.id)
+
+
+def pin(
+    *, actor: Actor, memory_id: UUID, revision: int | None = None, pinned: bool = True
+) -> Reviewed:
+    """A pinned memory does not decay, and loses its expiry."""
+    action = "pin" if pinned else "unpin"
+    allowed = (Status.ACTIVE,) if pinned else tuple(Status)
+    with _reviewing(actor, memory_id, revision, action, allowed) as (memory, rememberer):
+        expires_at = None if pinned else memory.expires_at
+        rememberer.changes.revise(memory, action, pinned=pinned, expires_at=expires_at)
+    return Reviewed(memory, rememberer.changes.id)
+
+
+def set_expiry(
+    *, actor: Actor, memory_id: UUID, expires_at: datetime | None, revision: int | None = None
+) -> Reviewed:
+    actor.require(Capability.REVIEW_MEMORY)
+    return correct(actor=actor, memory_id=memory_id, revision=revision, expires_at=expires_at)
+
+
+def correct(
+    *,
+    actor: Actor,
+    memory_id: UUID,
+    revision: int | None = None,
+    text: str | None = None,
+    type: str | None = None,
+    expires_at: datetime | None = _UNCHANGED,
+    metadata: dict[str, Any] | None = None,
+) -> Reviewed:
+    """Only the given fields change: the writer, the evidence and the rest stay.
+
+    New words from staff are verified. From anyone else they are checked like any statement.
+    """
+    actor.require(Capability.WRITE_MEMORY)
+    is_staff = actor.can(Capability.REVIEW_MEMORY)
+    values: dict[str, Any] = {"type": type} if type else {}
+    if metadata is not None:
+        values["metadata"] = redact_json(metadata)
+    if expires_at is not _UNCHANGED:
+        values["expires_at"] = expires_at
+    if not values and text is None:
+        raise Invalid("Give at least one of text, type, expires_at and metadata.")
+    statement = None if text is None else read_statement(text, timezone.now())
+
+    with editing(actor, memory_id, revision) as memory:
+        if memory.status == Status.REJECTED or (memory.status == Status.QUARANTINED and not is_staff):
+            raise Conflict(f"A {memory.status} memory cannot be corrected. Write a new one.")
+        rememberer = Rememberer(actor.tenant_id, memory.subject_id, actor.user_id)
+        if statement and statement.text == memory.text:
+            statement = None
+        if "expires_at" in values and memory.status == Status.EXPIRED and not memory.valid_to:
+            values |= {"status": Status.ACTIVE, "status_reason": ""}
+        if statement:
+            values |= _reworded(memory, statement, is_staff, rememberer.policy)
+        rememberer.changes.revise(memory, "correct", **values)
+        if statement and memory.status == Status.ACTIVE:
+            rememberer.take_effect(memory)
+            rememberer.changes.touch(memory, affirmed_at=max(memory.affirmed_at, timezone.now()))
+        rememberer.save()
+        if statement:
+            reindex(memory, statement)
+        audit.record(
+            actor=actor, action="memory.correct", target=memory, subject_id=memory.subject_id
+        )
+    return Reviewed(memory, rememberer.changes.id)
+
+
+def resolve_conflict(
+    *, actor: Actor, conflict_id: UUID, resolution: str, revisions: tuple[int, int] | None = None
+) -> Reviewed:
+    """`revisions` are those of the earlier and the later memory. Returns the one that holds."""
+    actor.require(Capability.REVIEW_MEMORY)
+    if resolution not in (Resolution.EARLIER, Resolution.LATER, Resolution.BOTH):
+        raise Invalid("Choose earlier, later or both.", field="resolution")
+    with all_subjects_scope(actor.tenant_id):
+        found = conflicts_for(actor).filter(id=conflict_id).select_related("earlier", "later")
+        conflict = found.first()
+    if not conflict:
+        raise NotFound("There is no such conflict.")
+    with locked(actor.tenant_id, conflict.subject_id):
+        conflict = found.filter(resolution="").first()
+        if not conflict:
+            raise Conflict("This conflict has been settled already.")
+        earlier, later, now = conflict.earlier, conflict.later, timezone.now()
+        for memory, revision in zip((earlier, later), revisions or (None, None), strict=True):
+            check_revision(memory, revision)
+        changes = Changeset(actor.user_id)
+        kept, other = (earlier, later) if resolution == Resolution.EARLIER else (later, earlier)
+        changes.revise(kept, "resolve")
+        changes.unlink(later.id, earlier.id, MemoryLink.Type.CONTRADICTS)
+        if resolution == Resolution.BOTH:
+            changes.revise(other, "resolve")
+        else:
+            said_at = later.stated_at if kept is later else now
+            changes.close(other, kept, said_at=said_at, reason="staff chose between the two")
+        MemoryConflict.objects.filter(id=conflict.id).update(
+            resolution=resolution, resolved_at=now, resolved_by=actor.user_id, change_id=changes.id
+        )
+        changes.save()
+        changes.settle([earlier, later])
+        audit.record(
+            actor=actor,
+            action="memory.resolve",
+            target=conflict,
+            subject_id=conflict.subject_id,
+            resolution=resolution,
+        )
+    return Reviewed(kept, changes.id)
+
+
+def reindex(memory: Memory, statement: Candidate) -> None:
+    """Bring what is derived from a memory's text up to date."""
+    index_memory(memory, statement.vector)
+    record_entities(memory, statement.entities, replace=True)
+    if memory.subject_id:
+        evidence_changed(subject_id=memory.subject_id)
+
+
+@contextmanager
+def _reviewing(
+    actor: Actor, memory_id: UUID, revision: int | None, action: str, allowed: tuple[str, ...]
+) -> Iterator[tuple[Memory, Rememberer]]:
+    actor.require(Capability.REVIEW_MEMORY)
+    with editing(actor, memory_id, revision) as memory:
+        if memory.current_status not in allowed:
+            raise Conflict(f"This does not apply to a memory that is {memory.current_status}.")
+        rememberer = Rememberer(actor.tenant_id, memory.subject_id, actor.user_id)
+        yield memory, rememberer
+        rememberer.save()
+        audit.record(
+            actor=actor, action=f"memory.{action}", target=memory, subject_id=memory.subject_id
+        )
+
+
+def _activate(rememberer: Rememberer, memory: Memory, action: str, **values: Any) -> None:
+    was_active = memory.current_status == Status.ACTIVE
+    waited = memory.status == Status.CANDIDATE and not memory.temporary
+    if waited or memory.current_status == Status.EXPIRED:
+        days = rememberer.policy.expiry_days.get(memory.type)
+        values["expires_at"] = timezone.now() + timedelta(days=days) if days else None
+    rememberer.changes.revise(
+        memory, action, status=Status.ACTIVE, status_reason="", valid_to=None, **values
+    )
+    if not was_active:
+        rememberer.take_effect(memory)
+
+
+def _reworded(
+    memory: Memory, statement: Candidate, is_staff: bool, policy: PromotionPolicy
+) -> dict[str, Any]:
+    values = {
+        "text": statement.text,
+        "claim": statement.claim,
+        "sensitivity": statement.sensitivity,
+        "origin": Memory.Origin.STAFF_VERIFIED if is_staff else Memory.Origin.STATED,
+    }
+    checked = promotion.standing(statement, policy, chosen=True)
+    if is_staff and memory.status in (Status.CANDIDATE, Status.QUARANTINED):
+        expires_at = memory.expires_at if memory.temporary else None
+        values |= {"status": Status.ACTIVE, "status_reason": "", "expires_at": expires_at}
+    elif not is_staff and checked.status != Status.ACTIVE:
+        values |= {"status": checked.status, "status_reason": checked.reason}
+    return values
