@@ -35,9 +35,9 @@ class Captured:
 def capture(
     *,
     actor: Actor,
-    subject: str | None,
     conversation: str,
     messages: Sequence[Mapping[str, Any]],
+    subject: str | None = None,
     project: str = "",
     extract: bool = True,
     bulk: bool = False,

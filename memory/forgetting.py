@@ -20,7 +20,7 @@ from memory.models import Evidence, Memory, Message, PromotionPolicy
 from memory.outcomes import Outcome, Result
 from memory.policy import policy_of
 from memory.recall import indexing
-from memory.repair import drop_memories, drop_spans, drop_messages
+from memory.repair import drop_memories, drop_messages, drop_spans
 
 # One character for each that is removed, so that other spans of the message keep their offsets.
 BLANK = "█"

@@ -81,7 +81,11 @@ class Preview:
 
 
 def preview_messages(
-    *, actor: Actor, subject: str | None, messages: Sequence[Mapping[str, Any]], project: str = ""
+    *,
+    actor: Actor,
+    messages: Sequence[Mapping[str, Any]],
+    subject: str | None = None,
+    project: str = "",
 ) -> list[Preview]:
     """What capturing these turns as a new conversation would do. Nothing is stored."""
     actor.require(Capability.WRITE_MEMORY)

@@ -99,6 +99,14 @@ def conflicts_for(actor: Actor) -> QuerySet[MemoryConflict]:
     return MemoryConflict.objects.filter(earlier__in=visible, later__in=visible)
 
 
+def open_conflicts(actor: Actor, subject: str | None) -> QuerySet[MemoryConflict]:
+    """Only those who review memory may look across people."""
+    conflicts = conflicts_for(actor).filter(resolution="").select_related("earlier", "later")
+    if not subject and actor.can(Capability.REVIEW_MEMORY):
+        return conflicts
+    return conflicts.filter(subject__names__name=actor.subject(subject))
+
+
 def get_memory(*, actor: Actor, memory_id: UUID) -> Memory:
     with all_subjects_scope(actor.tenant_id):
         memory = memories_for(actor).filter(id=memory_id).first()
@@ -129,9 +137,10 @@ def lineage(memory: Memory) -> list[Memory]:
     return sorted(found.values(), key=lambda m: (m.stated_at, m.created_at))
 
 
-def links_of(memory: Memory) -> QuerySet[MemoryLink]:
+def links_of(memory: Memory, type: str | None = None) -> QuerySet[MemoryLink]:
     links = MemoryLink.objects.filter(Q(source=memory) | Q(target=memory))
-    return links.filter(source__erasing=False, target__erasing=False)
+    links = links.filter(source__erasing=False, target__erasing=False)
+    return links.filter(type=type) if type else links
 
 
 def messages_of(subject: Subject | None, conversation: str) -> QuerySet[Message]:

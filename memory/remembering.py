@@ -130,10 +130,10 @@ class Rememberer:
         mentions, settled = defaultdict(set), set()
         if memories and self.subject_id:
             evidence = Evidence.objects.filter(subject=self.subject_id, answer_id=None)
-            for memory_id, *mention in evidence.values_list(
+            for memory_id, said_at, message_id, conversation_id in evidence.values_list(
                 "memory_id", "message__occurred_at", "message_id", "message__conversation_id"
             ):
-                mentions[memory_id].add(Mention(*mention))
+                mentions[memory_id].add(Mention(said_at, message_id, conversation_id))
         if memories:
             both = MemoryConflict.objects.filter(**owner, resolution=MemoryConflict.Resolution.BOTH)
             settled = set(map(frozenset, both.values_list("earlier_id", "later_id")))

@@ -26,7 +26,8 @@ def drop_memories(memory_ids: Sequence[UUID]) -> None:
         while heir in successors and heir not in passed:
             passed.add(heir)
             heir = successors[heir]
-        if successor := Memory.objects.filter(id=heir).exclude(id__in=memory_ids).first():
+        if heir and heir not in successors:
+            successor = Memory.objects.get(id=heir)
             changes.touch(old, superseded_by_id=successor.id)
             changes.link(successor, old, MemoryLink.Type.SUPERSEDES, old.status_reason)
     changes.save()

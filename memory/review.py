@@ -79,7 +79,9 @@ def never_true(*, actor: Actor, memory_id: UUID, revision: int | None = None) ->
             changes.unlink(memory.id, old.id, MemoryLink.Type.SUPERSEDES)
             if memory.superseded_by and memory.superseded_at:
                 reason = old.status_reason
-                changes.close(old, memory.superseded_by, said_at=memory.superseded_at, reason=reason)
+                changes.close(
+                    old, memory.superseded_by, said_at=memory.superseded_at, reason=reason
+                )
             else:
                 reopened = dict.fromkeys(("superseded_by_id", "superseded_at", "valid_to"))
                 changes.revise(old, "reopen", status=Status.ACTIVE, status_reason="", **reopened)
@@ -131,7 +133,9 @@ def correct(
     statement = None if text is None else read_statement(text, timezone.now())
 
     with editing(actor, memory_id, revision) as memory:
-        if memory.status == Status.REJECTED or (memory.status == Status.QUARANTINED and not is_staff):
+        if memory.status == Status.REJECTED or (
+            memory.status == Status.QUARANTINED and not is_staff
+        ):
             raise Conflict(f"A {memory.status} memory cannot be corrected. Write a new one.")
         rememberer = Rememberer(actor.tenant_id, memory.subject_id, actor.user_id)
         if statement and statement.text == memory.text:
@@ -236,7 +240,7 @@ def _activate(rememberer: Rememberer, memory: Memory, action: str, **values: Any
 def _reworded(
     memory: Memory, statement: Candidate, is_staff: bool, policy: PromotionPolicy
 ) -> dict[str, Any]:
-    values = {
+    values: dict[str, Any] = {
         "text": statement.text,
         "claim": statement.claim,
         "sensitivity": statement.sensitivity,

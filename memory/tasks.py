@@ -4,6 +4,7 @@ from typing import Any
 from core.jobs.queue import job_handler
 from core.models import Job
 from memory.capture import PROCESS
+from memory.forgetting import expire_memories
 from memory.layers.consolidation import consolidate
 from memory.processing import process_messages
 
@@ -20,3 +21,8 @@ def process(job: Job) -> dict[str, Any]:
 @job_handler("memory.consolidate", every=timedelta(minutes=15))
 def consolidate_episodes(job: Job) -> dict[str, int]:
     return consolidate(job.tenant_id)
+
+
+@job_handler("memory.expire", every=timedelta(hours=1))
+def expire(job: Job) -> dict[str, int]:
+    return expire_memories(job.tenant_id)

@@ -108,7 +108,7 @@ class Messages(ApiView):
     )
     def post(self, request: Request) -> Response:
         """Capture a conversation's turns. A job then indexes them and extracts memories."""
-        captured = capture(actor=self.actor, **{"subject": None, **self.body(CaptureRequest)})
+        captured = capture(actor=self.actor, **self.body(CaptureRequest))
         data = {
             "job": str(captured.job.id),
             "added": len(captured.added),
@@ -146,9 +146,7 @@ class MessagesPreview(ApiView):
     )
     def post(self, request: Request) -> Response:
         """A dry run: what would be remembered from these turns. Nothing is stored."""
-        previews = preview_messages(
-            actor=self.actor, **{"subject": None, **self.body(PreviewRequest)}
-        )
+        previews = preview_messages(actor=self.actor, **self.body(PreviewRequest))
         return Response(PreviewsSerializer({"results": map(_preview_data, previews)}).data)
 
 

@@ -105,7 +105,9 @@ class MemoryHistory(ApiView):
 
 class MemoryLinks(ApiView):
     @extend_schema(
-        operation_id="memories_links_list", parameters=[LinkQuery], responses=page_of(LinkSerializer)
+        operation_id="memories_links_list",
+        parameters=[LinkQuery],
+        responses=page_of(LinkSerializer),
     )
     def get(self, request: Request, id: UUID) -> Response:
         """List the typed links from and to a memory."""

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from memory.api import agent_tasks, layers, memories, messages
+from memory.api import agent_tasks, conflicts, layers, memories, messages, policy, review
 
 urlpatterns = [
     path("messages", messages.Messages.as_view()),
@@ -19,4 +19,13 @@ urlpatterns = [
     path("tasks/<uuid:id>/claim", agent_tasks.TaskClaim.as_view()),
     path("tasks/<uuid:id>/checkpoints", agent_tasks.TaskCheckpoints.as_view()),
     path("tasks/<uuid:id>/details", agent_tasks.TaskDetails.as_view()),
+    path("memories/<uuid:id>", review.MemoryDetail.as_view()),
+    path("memories/<uuid:id>/history", review.MemoryHistory.as_view()),
+    path("memories/<uuid:id>/links", review.MemoryLinks.as_view()),
+    path("memories/<uuid:id>/review", review.MemoryReview.as_view()),
+    path("memories/<uuid:id>/redact", review.MemoryRedaction.as_view()),
+    path("memory/changes/<uuid:id>/undo", review.ChangeUndo.as_view()),
+    path("memory/conflicts", conflicts.Conflicts.as_view()),
+    path("memory/conflicts/<uuid:id>/resolve", conflicts.ConflictResolution.as_view()),
+    path("memory/policy", policy.Policy.as_view()),
 ]

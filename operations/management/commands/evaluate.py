@@ -9,7 +9,7 @@ from core.management.base import KithbaseCommand
 from core.tenants import throwaway_tenant
 
 # Modules of operations.evaluation, each with `add_arguments(parser)` and `run(actor, options)`.
-SUITES: list[str] = ["documents", "recall", "routing", "context"]
+SUITES: list[str] = ["documents", "memory", "capture", "recall", "routing", "context"]
 
 
 class Command(KithbaseCommand):
