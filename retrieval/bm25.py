@@ -59,35 +59,27 @@ class KeywordQuery:
     """A query as analysed for the texts of one language."""
 
     weights: dict[int, float]
-    own_words: frozenset[int]  # Those that the person typed, without expansions.
-    pairs: dict[tuple[int, int], float]
+    words: frozenset[int]
+    pairs: set[tuple[int, int]]
     codes: dict[int, str]
 
 
-def analyse(
-    query: str, language: str, expansions: Iterable[tuple[str, float]] = ()
-) -> KeywordQuery:
+def analyse(query: str, language: str) -> KeywordQuery:
     ignoring = STOP_WORDS.get(guess_language(query), frozenset())
     own = [term_id(word) for word in words(query, language, ignoring)]
     codes = {term_id(code): code for code in possible_codes(query)}
     # What a long message repeats is what it is about.
     weights = {term: float(_saturated(count, 1)) for term, count in Counter(own).items()}
-    weights = dict.fromkeys(codes, 1.0) | weights
-    pairs = dict.fromkeys(pairwise(own), 1.0)
-    for text, weight in expansions:
-        added = [term_id(word) for word in words(text, language, ignoring)]
-        for term in [*added, *map(term_id, possible_codes(text))]:
-            weights[term] = max(weights.get(term, 0), weight)
-        for pair in pairwise(added):
-            pairs[pair] = max(pairs.get(pair, 0), weight)
-    return KeywordQuery(weights, frozenset(own), pairs, codes)
+    return KeywordQuery(
+        dict.fromkeys(codes, 1.0) | weights, frozenset(own), set(pairwise(own)), codes
+    )
 
 
 @dataclass(frozen=True)
 class KeywordScores:
     bm25: Scores
     phrases: Scores  # The same for words that stand side by side in both query and text.
-    coverage: Scores  # The share of the query's own words that a text holds, rare ones first.
+    coverage: Scores  # The share of the query's words that a text holds, rare ones first.
     terms: list[int]
     holds: NDArray[np.bool_]  # A row for each text, a column for each of `terms`.
 
@@ -102,15 +94,15 @@ def score(texts: Sequence[bytes], query: KeywordQuery, corpus: Corpus) -> Keywor
     idf = np.array([corpus.idf(term) for term in terms])
     counts = _counts(sequence, owners, terms, len(texts))
     bm25 = _saturated(counts, relative_lengths) @ (idf * [query.weights[term] for term in terms])
-    own_idf = idf * [term in query.own_words for term in terms]
-    coverage = (counts > 0) @ own_idf / max(own_idf.sum(), 1e-9)
+    word_idf = idf * [term in query.words for term in terms]
+    coverage = (counts > 0) @ word_idf / max(word_idf.sum(), 1e-9)
 
     pairs = sorted(query.pairs, key=lambda pair: (pair[0] << 32) + pair[1])
     within_text = owners[1:] == owners[:-1]
     neighbours = ((sequence[:-1].astype(np.int64) << 32) + sequence[1:])[within_text]
     keys = [(first << 32) + second for first, second in pairs]
     pair_counts = _counts(neighbours, owners[1:][within_text], keys, len(texts))
-    pair_weights = np.array([query.pairs[pair] * max(map(corpus.idf, pair)) for pair in pairs])
+    pair_weights = np.array([max(map(corpus.idf, pair)) for pair in pairs])
     phrases = _saturated(pair_counts, relative_lengths) @ pair_weights
     return KeywordScores(bm25, phrases, coverage, terms, counts > 0)
 

@@ -10,7 +10,7 @@ import numpy as np
 from retrieval.bm25 import Scores
 
 DEPTH = 20
-WEIGHT = 0.5
+WEIGHT = 0.7
 
 _lock = threading.Lock()  # A model's tokenizer cannot be used by two threads at once.
 
@@ -20,7 +20,7 @@ class RerankerUnavailable(Exception):
 
 
 def rerank(model_name: str, query: str, texts: Sequence[str], scores: Scores) -> Scores:
-    """New scores from 0 to 1. The first ranking keeps a say: alone, the model ranks worse."""
+    """New scores from 0 to 1. The first ranking keeps a say."""
     try:
         with _lock:
             judged = _model(model_name).predict(

@@ -8,15 +8,14 @@ part of it, in one of two ways:
 - Narrow: list the visible passages first, and score all of them.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 from core.database import query
 from knowledge.arrays import array_literal
-from knowledge.search.types import Boost
-from knowledge.search.visibility import Condition, Statistics, matching
+from knowledge.search.visibility import Condition, Statistics
 from retrieval.spaces import QueryVector
 
 # Up to this many passages, comparing with every vector is as quick as the index, and exact.
@@ -45,9 +44,7 @@ class Candidate(NamedTuple):
     id: int
     terms: bytes
     language: str
-    boost: float
     cosine: float | None
-    expanded_cosine: float | None
     by_keyword: bool
     by_vector: bool
 
@@ -58,8 +55,6 @@ class Wanted:
     condition: Condition
     terms: dict[int, float]
     vector: QueryVector | None
-    expanded_vector: QueryVector | None
-    boosts: Sequence[Boost]
     is_filtered: bool
     with_retired: bool
     with_draft: bool
@@ -73,7 +68,7 @@ def search_plans() -> Iterator[None]:
     _configure(dict.fromkeys([*_SETTINGS, "enable_sort"]))
 
 
-def find(wanted: Wanted, sizes: Statistics, frequencies: dict[int, int]) -> list[Candidate]:
+def find(wanted: Wanted, sizes: Statistics, frequencies: Mapping[int, int]) -> list[Candidate]:
     if sizes.in_tenant <= EXACT_PASSAGES:
         return _run(wanted, sizes, narrow=False, approximate=False, depth=None)
     if sizes.in_whole_collections > EXACT_PASSAGES:
@@ -90,7 +85,7 @@ def find(wanted: Wanted, sizes: Statistics, frequencies: dict[int, int]) -> list
     return _run(wanted, sizes, narrow=True, approximate=False, depth=None)
 
 
-def _depth(terms: dict[int, float], frequencies: dict[int, int], sizes: Statistics) -> int:
+def _depth(terms: dict[int, float], frequencies: Mapping[int, int], sizes: Statistics) -> int:
     """How many postings of each term to read: rare terms whole, and the rest in equal shares."""
     budget, depth = POSTINGS_BUDGET, POSTINGS_BUDGET
     lengths = sorted(frequencies.get(term, 0) for term in terms)
@@ -118,30 +113,18 @@ def _run(
     else:
         test = f"(SELECT true FROM {OWNERS} WHERE {allowed})"
     sources = [_first(_by_keyword(wanted.with_retired), f"({test}) IS TRUE", "true, false")]
-    cosine = expanded = "NULL::float8"
     if wanted.vector:
         params["vector"] = wanted.vector.literal
-        cosine = expanded = _cosine(wanted.vector, "vector")
-        if wanted.expanded_vector:
-            params["expanded"] = wanted.expanded_vector.literal
-            expanded = _cosine(wanted.vector, "expanded")
-        name = "expanded" if wanted.expanded_vector else "vector"
-        nearest = _by_vector(wanted.vector, name, narrow=narrow, approximate=approximate)
+        nearest = _by_vector(wanted.vector, narrow=narrow, approximate=approximate)
         sources.append(_first(nearest, "true" if narrow else test, "false, true"))
     if wanted.with_draft:  # It has no postings yet.
         drafted = "SELECT id FROM knowledge_passage WHERE version_id = %(draft)s"
         sources.append(f"SELECT id, false, false FROM ({drafted}) c WHERE {test}")
 
-    boosts = ["0"]
-    for index, boost in enumerate(wanted.boosts):
-        condition = matching(boost.filter, f"boost{index}_")
-        params |= {**condition.params, f"boost{index}": float(boost.weight)}
-        boosts.append(f"CASE WHEN {condition.sql} THEN %(boost{index})s ELSE 0 END")
-
+    cosine = _cosine(wanted.vector) if wanted.vector else "NULL::float8"
     statement = f"""
         {_visible(allowed) if narrow else ""}
-        SELECT c.id, p.terms, v.language, ({" + ".join(boosts)})::float8, {cosine}, {expanded},
-               c.by_keyword, c.by_vector
+        SELECT c.id, p.terms, v.language, {cosine}, c.by_keyword, c.by_vector
         FROM (SELECT id, bool_or(by_keyword) AS by_keyword, bool_or(by_vector) AS by_vector
               FROM ({" UNION ALL ".join(sources)}) found(id, by_keyword, by_vector)
               GROUP BY id) c,
@@ -176,18 +159,18 @@ def _by_keyword(with_retired: bool) -> str:
         GROUP BY passage_id ORDER BY sum(weight * impact) DESC, passage_id"""
 
 
-def _by_vector(vector: QueryVector, name: str, *, narrow: bool, approximate: bool) -> str:
+def _by_vector(vector: QueryVector, *, narrow: bool, approximate: bool) -> str:
     space = vector.space
     if narrow:
-        return f"SELECT id FROM visible c ORDER BY {_cosine(vector, name)} DESC NULLS LAST, id"
+        return f"SELECT id FROM visible c ORDER BY {_cosine(vector)} DESC NULLS LAST, id"
     column = space.column("vector") if approximate else "vector"
     return f"""SELECT owner_id AS id FROM knowledge_passagevector
                WHERE tenant_id = %(tenant)s AND space_id = {space.id}
-               ORDER BY {column} <#> %({name})s::halfvec"""
+               ORDER BY {column} <#> %(vector)s::halfvec"""
 
 
-def _cosine(vector: QueryVector, name: str) -> str:
-    return f"""(SELECT inner_product(vector, %({name})s::halfvec) FROM knowledge_passagevector
+def _cosine(vector: QueryVector) -> str:
+    return f"""(SELECT inner_product(vector, %(vector)s::halfvec) FROM knowledge_passagevector
                 WHERE owner_id = c.id AND space_id = {vector.space.id})"""
 
 

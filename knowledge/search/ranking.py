@@ -74,9 +74,8 @@ def rank(
                 codes.setdefault(rows[holder], []).append(code)
     codes = _whole_codes(codes)
 
-    cosines = np.array([each.expanded_cosine or 0.0 for each in candidates])
+    cosines = np.array([each.cosine or 0.0 for each in candidates])
     totals = fuse(cosines=cosines, bm25=scores, phrases=phrases, vector_weight=vector_weight)
-    totals += [each.boost for each in candidates]
     totals[list(codes)] += CODE_BONUS
     order = [
         row for row in np.argsort(-totals, kind="stable").tolist() if vector_weight or scores[row]
@@ -116,6 +115,4 @@ def _reason(candidate: Candidate, codes: list[str], coverage: float, has_phrase:
         parts.append(f"keyword match {coverage:.0%}" + (" with a phrase" if has_phrase else ""))
     if candidate.cosine is not None:
         parts.append(f"similarity {candidate.cosine:.2f}")
-    if candidate.boost:
-        parts.append(f"preference {candidate.boost:+.2f}")
-    return "; ".join(parts) or "matches related words"
+    return "; ".join(parts) or "matches a code"

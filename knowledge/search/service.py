@@ -20,7 +20,6 @@ from knowledge.models import Version
 from knowledge.search import candidates, ranking, visibility
 from knowledge.search.types import Hit, Mode, Results, Search
 from retrieval import bm25, reranking
-from retrieval.embedders.base import unit_length
 from retrieval.fusion import VECTOR_WEIGHT
 from retrieval.languages import primary_language
 from retrieval.spaces import QueryVector, embed_query
@@ -83,12 +82,11 @@ def _search(
         condition = visibility.visible(reach, request.as_of, draft)
         if request.filters:
             visibility.refuse_unknown_keys(request.filters, condition)
-            condition &= visibility.matching(request.filters, "filter")
+            condition &= visibility.matching(request.filters)
         sizes = visibility.statistics(actor.tenant_id, reach)
 
         languages = sizes.languages | ({primary_language(draft.language)} if draft else set())
-        added = [(each.text, each.weight) for each in request.expansions]
-        queries = {each: bm25.analyse(request.query, each, added) for each in languages}
+        queries = {each: bm25.analyse(request.query, each) for each in languages}
         corpus = sizes.corpus({term for each in queries.values() for term in each.weights})
         # The statistics count only live passages, so they cannot rule out a term of the past.
         terms = ranking.lookup_terms(queries, corpus, any_term=bool(request.as_of))
@@ -97,13 +95,11 @@ def _search(
             condition=condition,
             terms={} if mode == Mode.VECTOR else terms,
             vector=vector,
-            expanded_vector=_expanded(vector, request),
-            boosts=request.boosts,
             is_filtered=bool(request.filters or request.as_of),
             with_retired=bool(request.as_of),
             with_draft=bool(draft),
         )
-        found = candidates.find(wanted, sizes, dict(corpus.frequencies))
+        found = candidates.find(wanted, sizes, corpus.frequencies)
         ranked = ranking.rank(
             found, queries, corpus, vector_weight=_VECTOR_WEIGHTS[mode], limit=request.limit
         )
@@ -113,13 +109,6 @@ def _search(
 
 def _embedded(request: Search) -> QueryVector | None:
     return None if request.mode == Mode.KEYWORD else embed_query(request.query)
-
-
-def _expanded(vector: QueryVector | None, request: Search) -> QueryVector | None:
-    added = [each.weight * each.vector for each in request.expansions if each.vector is not None]
-    if not vector or not added:
-        return None
-    return replace(vector, vector=unit_length(vector.vector + np.sum(added, axis=0)))
 
 
 def _hits(ranked: Sequence[ranking.Ranked]) -> list[Hit]:

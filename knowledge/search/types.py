@@ -8,30 +8,12 @@ from uuid import UUID
 from core.filters import Filter
 from knowledge.documents import citation_path
 from knowledge.search.visibility import Statistics
-from retrieval.embedders.base import Vector
 
 
 class Mode(StrEnum):
     HYBRID = "hybrid"
     KEYWORD = "keyword"
     VECTOR = "vector"
-
-
-@dataclass(frozen=True)
-class Expansion:
-    """More to search by, such as a memory. The query itself has a weight of 1."""
-
-    text: str
-    vector: Vector | None  # In the query's space.
-    weight: float
-
-
-@dataclass(frozen=True)
-class Boost:
-    """Adds `weight` to the scores, which are about 0 to 1, of passages that match the filter."""
-
-    filter: Filter
-    weight: float
 
 
 @dataclass(frozen=True)
@@ -42,8 +24,6 @@ class Search:
     filters: Filter | None = None
     reader_groups: Sequence[str] | None = None
     as_of: datetime | None = None
-    expansions: Sequence[Expansion] = ()
-    boosts: Sequence[Boost] = ()
 
 
 @dataclass(frozen=True)
@@ -65,11 +45,11 @@ class Hit:
     # Ranks the hits of one search. The best is near 1 however poor it is.
     score: float
     reason: str
-    # These say how relevant the passage is in itself, to the query without its expansions.
+    # These say how relevant the passage is in itself.
     cosine: float | None
     coverage: float
     exact_code: bool
-    bm25: float  # With the expansions.
+    bm25: float
 
     @property
     def url(self) -> str:

@@ -52,9 +52,9 @@ def visible(reach: Reach, as_of: datetime | None, draft: Version | None) -> Cond
     return Condition(f"{_GRANTED} AND {current}", params)
 
 
-def matching(filter: Filter, prefix: str) -> Condition:
+def matching(filter: Filter) -> Condition:
     sql, values = filter_sql(filter, metadata="v.metadata", columns=COLUMNS)
-    params = {f"{prefix}{index}": value for index, value in enumerate(values)}
+    params = {f"filter{index}": value for index, value in enumerate(values)}
     return Condition(sql % tuple(f"%({name})s" for name in params), params)
 
 

@@ -1,8 +1,7 @@
 import pytest
 
-from core.filters import parse_filter
 from core.isolation import tenant_scope
-from knowledge.search import Boost, Expansion, Search, compare, search, search_embedded
+from knowledge.search import Search, compare, search
 from retrieval.spaces import embed_query
 
 ARTICLES = {
@@ -97,26 +96,13 @@ def test_a_filter_is_never_silently_ignored(shop):
     shop.post("/knowledge/search", 400, query="x", filters=nowhere)
 
 
-def test_what_is_known_of_a_person_can_steer_the_search(library):
-    library.publish("py", "Install the client with pip.", metadata={"stack": "python"})
-    library.publish("ts", "Install the client with npm for TypeScript.", metadata={"stack": "ts"})
-    question, memory = (
-        "install the client with pip or another tool",
-        "I write TypeScript and use npm",
-    )
-    vector, remembered = embed_query(question), embed_query(memory)
-    boost = Boost(parse_filter({"key": "stack", "op": "eq", "value": "ts"}), 0.8)
-
-    def ask(**steering):
-        request = Search(question, **steering)
-        return search_embedded(actor=library.actor, request=request, vector=vector)
-
+def test_hits_can_be_compared_with_what_is_known_of_a_person(library):
+    library.publish("py", "Install the client with pip.")
+    library.publish("ts", "Install the client with npm for TypeScript.")
+    memory = "I write TypeScript and use npm"
+    found = search(actor=library.actor, request=Search("install the client with pip"))
     with tenant_scope(library.tenant.id):
-        plain, boosted = ask(), ask(boosts=[boost])
-        expanded = ask(expansions=[Expansion(memory, remembered.vector, 1.5)])
-        py, ts = compare(results=plain, text=memory, vector=remembered)
-    assert [each.hits[0].external_id for each in (plain, boosted, expanded)] == ["py", "ts", "ts"]
-    assert expanded.hits[0].cosine == plain.hits[1].cosine
+        py, ts = compare(results=found, text=memory, vector=embed_query(memory))
     assert py[0] == 0 < ts[0] and py[1] < ts[1]
 
 
