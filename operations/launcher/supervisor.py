@@ -34,7 +34,8 @@ class Part:
             self._command,
             stdin=subprocess.DEVNULL,
             env={**child_environment(), MARKER: str(data_dir())},
-            start_new_session=True,
+            # Not a new session: Linux shares the processor by session, which would void `nice`.
+            process_group=0,
             preexec_fn=_end_with_parent,
         )
 
