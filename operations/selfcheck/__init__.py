@@ -1,0 +1,1 @@
+"""Launch tests that run against a live deployment, through its API."""
