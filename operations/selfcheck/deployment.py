@@ -35,7 +35,9 @@ class Deployment:
         send = self._over_http if self.url else self._in_process
         status, answer = send(method, f"/api/v1{path}", data)
         if status >= 300:
-            raise CheckFailed(f"{method} {path} answered {status}: {answer[:300].decode(errors='replace')}")
+            raise CheckFailed(
+                f"{method} {path} answered {status}: {answer[:300].decode(errors='replace')}"
+            )
         return json.loads(answer)
 
     def post(self, path: str, **body: Any) -> Any:
@@ -61,7 +63,9 @@ class Deployment:
         deadline = time.monotonic() + self.timeout
         while self.call("GET", "/status")["pending"]:
             if time.monotonic() > deadline:
-                raise CheckFailed(f"Jobs are unfinished after {self.timeout:g} s. Is a worker running?")
+                raise CheckFailed(
+                    f"Jobs are unfinished after {self.timeout:g} s. Is a worker running?"
+                )
             if self.url or not run_next(tenant_id=self.tenant_id):
                 time.sleep(_POLL_SECONDS)
         if failed := self.call("GET", "/jobs")["results"]:

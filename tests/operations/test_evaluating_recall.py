@@ -52,7 +52,11 @@ def test_context_shows_what_memory_adds(evaluate):
         for name, home in homes.items()
     ]
     queries = [
-        {"query": "Can I get the heating grant?", "relevant": [name], "said_earlier": f"I live in a {home}"}
+        {
+            "query": "Can I get the heating grant?",
+            "relevant": [name],
+            "said_earlier": f"I live in a {home}",
+        }
         for name, home in homes.items()
     ]
     figures = evaluate("context", documents, queries)

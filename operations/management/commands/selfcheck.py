@@ -12,7 +12,9 @@ class Command(KithbaseCommand):
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument(
-            "--url", default="", help="Go through the running server at this address, and its workers"
+            "--url",
+            default="",
+            help="Go through the running server at this address, and its workers",
         )
         parser.add_argument(
             "--timeout", type=float, default=60, help="Seconds to wait for an answer or a job"
