@@ -9,11 +9,14 @@ from memory.extraction.words import word_set
 SINGLE_VALUED = word_set(
     """residence origin address employer occupation name pronouns email phone channel language plan
     payment timezone age birthday relationship vehicle handset computer size budget deadline
-    headcount manager verbosity tone delivery seat"""
+    headcount manager verbosity tone delivery seat commute workplace household tenure
+    year_of_study"""
 )
 MANY_VALUED = word_set("allergy pet family health medication hobby taste skill issue")
 # Kinds of value that usually say which thing is meant, not what it is.
-_QUALIFYING_KINDS = ("context", "environment", "season", "side")
+_QUALIFYING_KINDS = ("context", "environment", "season", "side", "line")
+# Kinds of which a person can have several: two languages, two days off.
+_COLLECTABLE_KINDS = ("weekday", "month", "language", "programming", "colour", "daypart", "address")
 
 
 def compare(earlier: Claim, later: Claim) -> dict[str, float]:
@@ -32,6 +35,8 @@ def compare(earlier: Claim, later: Claim) -> dict[str, float]:
         kind
         for kind in kinds
         if _apart(set(earlier.values[kind]) - old_denied, set(later.values[kind]) - new_denied)
+        # "Weekly now, monthly was too slow" names the old value beside the new one.
+        or (later.change and set(later.values[kind]) - new_denied > set(earlier.values[kind]))
     ]
     old_values = {value for values in earlier.values.values() for value in values}
     new_values = {value for values in later.values.values() for value in values}
@@ -50,12 +55,20 @@ def compare(earlier: Claim, later: Claim) -> dict[str, float]:
         "later_covered": len(shared) / max(len(new), 1),
         "nothing_lost": not lost,
         "nothing_gained": not gained,
+        "lost": min(len(lost), 8),
+        "gained": min(len(gained), 8),
+        "name_gained": bool(gained & set(later.names)),
+        "earlier_task": earlier.type == "task",
+        "later_task": later.type == "task",
         "both_differ": min(len(lost), len(gained), 3) / 3,
         "one_replacement": replacements == 1 and bool(shared),
         "two_replacements": replacements > 1,
         "same_opening": bool(old and new) and earlier.terms[0] == new_terms[0],
         "same_close": bool(old and new) and earlier.terms[-1] == new_terms[-1],
         "value_clash": bool(clashes),
+        "several_clashes": len(clashes) > 1,
+        "setting_clash": any(kind not in _COLLECTABLE_KINDS for kind in clashes),
+        "nothing_else_differs": lost <= old_values and gained <= new_values,
         "number_clash": "number" in clashes,
         "only_values_differ": bool(clashes) and not (lost - old_values and gained - new_values),
         "same_number": any(term[0].isdecimal() or "@" in term for term in shared),
@@ -69,6 +82,7 @@ def compare(earlier: Claim, later: Claim) -> dict[str, float]:
         "same_subject": bool(subjects[0]) and subjects[0] == subjects[1],
         "subject_carried": any(subject and subject <= shared for subject in subjects),
         "subjects_differ": bool(subjects[0] & lost and subjects[1] & gained),
+        "same_head": all(subjects) and earlier.subject[-1] == later.subject[-1],
         "subject_unmatched": bool(subjects[0] & lost or subjects[1] & gained),
         "qualifiers_differ": bool(qualifiers[0] & lost and qualifiers[1] & gained),
         "qualifier_gained": bool(qualifiers[1] & gained),
@@ -80,6 +94,7 @@ def compare(earlier: Claim, later: Claim) -> dict[str, float]:
         "affirms_denied": bool(old_denied & new_held),
         "both_deny": bool(old_denied & new_denied),
         "polarity_differs": earlier.negated != later.negated,
+        "earlier_negated": earlier.negated,
         "change": later.change,
         "ending": later.ending,
         "ends_shared": later.ending and bool(shared) and not earlier.ending,

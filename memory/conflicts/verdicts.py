@@ -22,6 +22,10 @@ MERGE_ABOVE = 0.5
 CLOSE_ABOVE = 0.55
 ASK_ABOVE = 0.35
 
+ENDING = "an ending of what was said before"
+NEGATION = "a negation of what was said before"
+NEW_VALUE = "a new value for the same thing"
+
 
 @dataclass(frozen=True)
 class Statement:
@@ -85,7 +89,7 @@ def share_a_topic(old: Claim, new: Claim) -> bool:
 
 
 def judge(old: Claim, new: Claim) -> Verdict:
-    if old.vector @ new.vector < 0.1:
+    if old.vector @ new.vector < 0.15 and old.attribute != new.attribute:
         return UNRELATED
     measures = compare(old, new)
     close = (
@@ -93,8 +97,10 @@ def judge(old: Claim, new: Claim) -> Verdict:
     )
     if reason := _kept_apart(old, new, measures):
         return Verdict("related", reason) if close else UNRELATED
+    if reason := _plainly_closes(measures):
+        return Verdict("supersedes", reason)
     odds = weigh(measures)
-    if odds["same"] > MERGE_ABOVE and _may_merge(old, new, measures):
+    if odds["same"] > MERGE_ABOVE and _may_merge(measures):
         return Verdict("same", "a restatement")
     if ground := _ground_to_close(measures):
         if odds["supersedes"] > CLOSE_ABOVE:
@@ -107,28 +113,71 @@ def judge(old: Claim, new: Claim) -> Verdict:
 def _kept_apart(old: Claim, new: Claim, measures: dict[str, float]) -> str:
     if old.owner != new.owner and not (old.owner in new.term_set or new.owner in old.term_set):
         return "they are about different people"
+    if new.former and not old.former and measures["gained"]:
+        return "the later one is about the past"
     if measures["references_differ"]:
         return "they are about different reference numbers"
+    # One differing word may be the new value itself; with two, the first says which thing is meant.
+    qualified = (
+        measures["qualifiers_differ"]
+        or measures["contexts_differ"]
+        or (measures["subjects_differ"] and measures["same_head"])
+    )
+    if (
+        qualified
+        and min(measures["lost"], measures["gained"]) > 1
+        and not (new.change or new.ending)
+    ):
+        return "each holds in its own case"
     return ""
 
 
-def _may_merge(old: Claim, new: Claim, measures: dict[str, float]) -> bool:
-    grounded = measures["shares_words"] or measures["same_attribute"] > 0.5
-    differs = any(measures[name] for name in ("value_clash", "name_clash", "ends_shared", "former"))
-    return bool(grounded) and not differs
+def _plainly_closes(measures: dict[str, float]) -> str:
+    """Structures that leave nothing to weigh."""
+    if not measures["shares_words"] or measures["similarity"] < 0.4 or measures["addition"]:
+        return ""
+    if measures["ends_shared"] and measures["nothing_gained"] and not measures["both_deny"]:
+        return ENDING if measures["lost"] <= 3 and not measures["earlier_negated"] else ""
+    if measures["nothing_gained"] and measures["nothing_lost"]:
+        flipped = measures["denies_earlier"] != measures["affirms_denied"]
+        return NEGATION if flipped and measures["polarity_differs"] else ""
+    doubts = ("plural", "earlier_event", "several_clashes", "contexts_differ", "subjects_differ")
+    if measures["setting_clash"] and measures["nothing_else_differs"]:
+        return "" if any(measures[name] for name in doubts) else NEW_VALUE
+    return ""
+
+
+def _may_merge(measures: dict[str, float]) -> bool:
+    """A merge keeps only the earlier words, so the later ones must add next to nothing."""
+    same_attribute = measures["same_attribute"] > 0.5
+    if any(measures[name] for name in ("value_clash", "name_clash", "ends_shared", "former")):
+        return False
+    # One word swapped in the same frame is a new value, unless the two mean almost the same.
+    if measures["one_replacement"] and measures["similarity"] < 0.7 and not same_attribute:
+        return False
+    room = 2 + (same_attribute or measures["reminder"]) + measures["nothing_lost"]
+    return bool(measures["shares_words"] or same_attribute) and measures["gained"] <= room
 
 
 def _ground_to_close(measures: dict[str, float]) -> str:
-    if measures["ends_shared"]:
-        return "an ending of what was said before"
-    if measures["denies_earlier"] or measures["affirms_denied"]:
-        return "a negation of what was said before"
-    if measures["addition"] and not measures["change"]:
+    single_valued = measures["single_valued"] > 0.25
+    # Closing a long statement for the sake of one word would lose the rest of it.
+    addressed = measures["lost"] <= 3 or measures["earlier_covered"] >= 0.4
+    if not (addressed or single_valued or measures["same_subject"]):
         return ""
-    if measures["single_valued"] > 0.25:
+    if measures["ends_shared"]:
+        return ENDING
+    if measures["denies_earlier"] or measures["affirms_denied"]:
+        return NEGATION
+    if measures["addition"] and not (measures["change"] and single_valued):
+        return ""
+    if single_valued:
         return "a new value of an attribute that holds one"
-    if measures["change"] or measures["ending"]:
+    anchored = measures["shares_words"] or measures["value_clash"] or measures["name_clash"]
+    if (measures["change"] or measures["ending"]) and (
+        anchored or measures["same_attribute"] > 0.4
+    ):
         return "a stated change"
-    if measures["value_clash"] or measures["subject_carried"] or measures["one_replacement"]:
-        return "a new value for the same thing"
+    if measures["value_clash"] or measures["subject_shared"] or measures["one_replacement"]:
+        return NEW_VALUE
     return ""

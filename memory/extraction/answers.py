@@ -9,14 +9,15 @@ _YES = re.compile(
     r"(?:(?:yes+|yeah?|ye[ps]|yup|y|sure|ok(?:ay)?|please|absolutely|definitely|correct|exactly"
     r"|of course|go (?:ahead|on|for it)|do (?:it|that)|do|let'?s do (?:it|that)|perfect|great"
     r"|(?:that|it)(?:'?s|'?d| is| would)?(?: be)? (?:right|correct|great|good|fine|lovely|perfect"
-    r"|helpful|better|easier|ideal|works|me|it)|sounds (?:good|great)|indeed"
+    r"|helpful|better|easier|ideal|works|me|it)|sounds (?:good|great)|indeed|always|all of them"
     rf"|(?:i|we) (?:am|are|do|have|would)|it is|still|ja|s[ií]|oui)\b{_COURTESY}){{1,4}}",
     re.IGNORECASE,
 )
 _NO = re.compile(rf"(?:no|nope|nah|never)\b{_COURTESY}(?:i(?:'?m| do) ?n[o']?t\W*)?", re.IGNORECASE)
 _NOT_AN_ANSWER = re.compile(
     r"\?|\b(?:i|i'?m|i'?ll|i'?d|we|my|our|me|why|what|maybe|dunno|idk|not (?:sure|now|yet|really)"
-    r"|no idea|hmm+|later|sorry|depends|nothing|none|nah|nope|no thanks)\b",
+    r"|no idea|hmm+|later|sorry|depends|nothing|none|nah|nope|no thanks"
+    r"|these|those|sounds?|thanks? (?:you )?for|you|your|tell|give|show|write|continue)\b",
     re.IGNORECASE,
 )
 _LEAD_IN = re.compile(

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 from memory.extraction import cues
 from memory.extraction.answers import restate
@@ -12,22 +13,21 @@ from memory.extraction.dates import resolve_dates
 from memory.extraction.describe import candidate, is_temporary
 from memory.extraction.frames import framed
 from memory.extraction.risks import quarantine_reason
+from memory.extraction.selection import skip_reason
 from memory.extraction.types import Candidate, Extraction, Skipped, Span, Turn
 from memory.extraction.words import words
 from memory.redaction import MARKER
 
-KEEP_ABOVE = 0.5
 # A planted instruction or a "just this once" bears on clauses this many places from it.
 NEARBY = 2
+# A message of more clauses is likely to hold pasted text, so each must speak of the person.
+LONGEST_CHAT_MESSAGE = 7
 
-SKIP_REASONS = {
-    "small_talk": "small talk",
-    "passing": "a passing remark",
-    "question": "a question",
-    "request": "a one-off request",
-    "hypothetical": "hypothetical or quoted",
-    "other_person": "about someone else",
-}
+_ANNOUNCEMENT = re.compile(
+    r"(?:i|we)(?:['’]?ve| have)? (?:just )?"
+    r"(?:moved(?: house)?|switched|changed (?:my|our) minds?)\W*",
+    re.IGNORECASE,
+)
 _REFERS_BACK = re.compile(
     r"(?:it|its|that|thats|this is|they|he|she|hes|shes|his|her|those|otherwise|not|only|just)\b",
     re.IGNORECASE,
@@ -56,7 +56,12 @@ class BuiltinExtractor:
         extraction = Extraction([], [])
         for turn, pieces in messages:
             for piece in pieces:
-                piece.skip_reason = piece.skip_reason or _skip_reason(readings[piece.text])
+                piece.skip_reason = piece.skip_reason or skip_reason(
+                    readings[piece.text], in_document=len(pieces) > LONGEST_CHAT_MESSAGE
+                )
+            for piece, following in pairwise(pieces):
+                if _ANNOUNCEMENT.fullmatch(piece.text) and not following.skip_reason:
+                    piece.skip_reason = "only announces what follows"
             pieces = _join_afterthoughts(turn, pieces, readings)
             for position, piece in enumerate(pieces):
                 if piece.skip_reason:
@@ -92,12 +97,6 @@ def _read_as_answer(piece: Piece, asking: Turn) -> None:
         if statement := restate(question.text, piece.text):
             piece.text = statement
             piece.question = Span(asking.id, offset + question.start, offset + question.end)
-
-
-def _skip_reason(reading: Reading) -> str:
-    if reading.worth_keeping + reading.planted > KEEP_ABOVE or quarantine_reason(reading):
-        return ""
-    return SKIP_REASONS[likeliest({intent: reading.intent[intent] for intent in SKIP_REASONS})]
 
 
 def _join_afterthoughts(

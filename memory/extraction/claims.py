@@ -19,23 +19,31 @@ from retrieval.embedders.base import Vector
 CLAIM_VERSION = 1
 
 _FILLER = word_set(
-    """actually like want need prefer prefers wants likes use using uses used got get go going goes
+    """here whole bit lot just
+    actually like want need prefer prefers wants likes use using uses used got get go going goes
     gone said told mentioned remember reminder forget know note thanks sorry btw fyi user customer
     days longer instead rather well future forward currently finally last week month yesterday today
     recently ago make keep give send take takes best way fine ok usual okay everything anything
     thing things lets new old went back set put works suit suits love enjoy fan big huge"""
 )
+_IGNORED = FUNCTION_WORDS | _FILLER
+_IGNORED_IN_AN_ENDING = _IGNORED | word_set(
+    """away came come gave given broke split rid paid cut pulled laid handed done packed wound sleep
+    cleared through sadly unfortunately completely good god thank night morning weekend year"""
+)
 _CHANGE = (
-    r"now|these days|nowadays|instead|switch\w*|mov(?:ed|ing)|relocated|chang(?:e|ed|ing)|new"
+    r"now|these days|nowadays|instead|switch\w*|mov(?:ed|ing)|relocated|chang(?:e|ed|ing)"
+    r"|(?:^|(?<=my )|(?<=our )|(?<=the ))new"
     r"|(?:up|down)graded|migrated|replac\w+|renamed|rebranded|promoted|pushed|postponed|slipped"
-    r"|raised|bumped|upped|increased|reduced|lowered|cut|(?:up|down) to|went (?:up|down)|turned"
-    r"|scrap|ditch|from here on|after all|going forward"
-    r"|actually|correction|updated?|swapped|traded|rewrote|(?:have|has) gone"
+    r"|raised|bumped|upped|increased|reduced|lowered|(?:up|down) to|went (?:up|down)|turned"
+    r"|different|scrap|ditch|from here on|after all|going forward"
+    r"|^actually|from now on|correction|updated?|swapped|traded|rewrote|(?:have|has) gone"
     r"|turns out|scratch that|i meant|rescheduled|extended|took over|started at|joined|transferred"
     r"|jetzt|gewechselt|gezogen|umgezogen|ahora|mudé|mudado|maintenant|déménagé"
 )
 _LEAVING = (
-    r"no longer|no more|stop(?:ped)?|quit|(?<!my )(?<!the )(?<!am )left|sold|rehomed|cancell?ed"
+    r"no longer|no more|stop(?:ped)?|quit|(?<!my )(?<!the )(?<!am )left|sold|rehomed"
+    r"|cancell?ed"
     r"|scrap|ditch|forget the|enough with|packed in|wound up"
     r"|g[ai]ven? (?:up|away)|dropped|ditched|got rid|(?:gone|come|came) off|cut out|closed|shut"
     r"|deleted|finished|done with|retired|unsubscribe|pulled out|laid off|redundant|fired|resigned"
@@ -57,7 +65,8 @@ _FLAGS = {
     r"|remember|still|told you|again|not forget",
     "negated": r"not|no|never|without|hate|dislike|avoid|stop|free|nicht|keine?n?|pas",
     # Verbs that take many objects at once: a second one does not replace the first.
-    "plural": r"like|love|enjoy|hate|dislike|play|speak|know|allergic|(?:have|got|own) an?|bought"
+    "plural": r"like|love|enjoy|own|hate|dislike|play|speak|know|allergic|(?:have|got) an?"
+    r"|bought"
     r"|visited|went|learning|member|collect|sell|need to|can not|do not|never|no",
     "exclusive": r"only|best|favou?rite|main|primary|default|prefer\w*|rather|current\w*",
 }
@@ -68,8 +77,15 @@ _DENIED = re.compile(
     r"|(?:switched|moved|migrated|changed|upgraded|downgraded|went)(?: \w+)? from)\b"
     r"(.*?)(?= (?:,|but|and|so|for|with|just|only|now|to(?! be)|i|we|please)(?: |$)|$)"
 )
+_EVERY = re.compile(r"\b(?:every|each|once a) ((?:2 |other )?\w+)")
+_FREQUENCIES = {
+    **{"day": "daily", "week": "weekly", "month": "monthly", "quarter": "quarterly"},
+    **dict.fromkeys(("2 weeks", "other week", "fortnight"), "fortnightly"),
+    "year": "annually",
+}
 _OWNER = re.compile(
-    rf"^(?:\w+ ){{0,2}}?(?:my|our|the) (?:\w+ )??({cues.KIN}|{cues.OTHERS})\b|^({cues.KIN})\b"
+    rf"^(?:\w+ ){{0,2}}?(?:my|our|the) (?:\w+ )??({cues.KIN}|{cues.OTHERS}|dog|cat)\b"
+    rf"|^({cues.KIN})\b(?! of)"
 )
 _SUBJECT = re.compile(
     r"^(?!(?:i|we|please|it|that|there)\b)((?:[^\s,]+ ){1,7}?)"
@@ -77,10 +93,11 @@ _SUBJECT = re.compile(
     r"|went|got|moved|lives?|works?|starts?|ends?|closes?|opens?)\b"
 )
 _QUALIFIER = re.compile(
-    r"\b(?:for|about|when|during|if|^in|^on|^at|^with)\b(.*?)(?= (?:,|i|we|is|are|use|please)\b|$)"
+    r"\b(?:for|about|when|during|if|^in|^on|^at|^with|^(?=\w+ (?:i|we) ))\b(.*?)"
+    r"(?= (?:,|i|we|is|are|use|please)\b|$)"
 )
 _REFERENCE = re.compile(
-    r"\b(?:order|ticket|claim|invoice|booking|case|parcel|flight|issue|bug|pr|room|unit|policy)"
+    r"\b(?:order|ticket|claim|invoice|booking|case|parcel|flight|issue|bug|pr|policy)"
     r"(?: number| no| ref)? (?:[a-z]{1,3} )?(\w*\d\w*)"
 )
 
@@ -137,7 +154,10 @@ def parse_claim(reading: Reading, lead_in: str = "") -> Claim:
     flags = {name: bool(pattern.search(plain)) for name, pattern in _FLAG_PATTERNS.items()}
     for name in ("change", "addition"):
         flags[name] |= bool(_FLAG_PATTERNS[name].search(lead_in.lower()))
-    content = _content(plain)
+    plain = re.sub(r"\b(\w+) free\b", r"no \1", plain) if reading.attribute["diet"] > 0.3 else plain
+    plain = _EVERY.sub(lambda match: _FREQUENCIES.get(match[1], match[0]), plain)
+    names = [_term(word) for word in words(" ".join(entities(reading.text)))]
+    content = list(dict.fromkeys([*_content(plain, ending=flags["ending"]), *names]))
     owner, subject = _OWNER.search(plain), _SUBJECT.search(plain)
     values: dict[str, list[str]] = {}
     for term in content:
@@ -153,7 +173,7 @@ def parse_claim(reading: Reading, lead_in: str = "") -> Claim:
         subject=_content(subject[1]) if subject else [],
         qualifier=_content(" ".join(_QUALIFIER.findall(plain))),
         denied=_content(" ".join(_DENIED.findall(plain))),
-        names=_content(" ".join(words(" ".join(entities(reading.text))))),
+        names=names,
         references=_REFERENCE.findall(plain),
         values=values,
         sketch=b64encode(scaled.tobytes()).decode(),
@@ -161,8 +181,9 @@ def parse_claim(reading: Reading, lead_in: str = "") -> Claim:
     )
 
 
-def _content(plain: str) -> list[str]:
-    kept = [word for word in plain.split() if word not in FUNCTION_WORDS and word not in _FILLER]
+def _content(plain: str, *, ending: bool = False) -> list[str]:
+    ignored = _IGNORED_IN_AN_ENDING if ending else _IGNORED
+    kept = [word for word in plain.split() if word not in ignored]
     return list(dict.fromkeys(_term(word) for word in kept if not _CUE_WORDS.fullmatch(word)))
 
 

@@ -27,10 +27,11 @@ _ASKING = (
 _SUBJECT = r"(?:i|i['’]?m|i['’]?ve|we|my|our|ich|je)\b"
 _BOUNDARY = re.compile(
     rf"""(?:,|\ [-–—]|—|\ --)\ ?(?:(?:and|but|so)\ )?
-            (?={_ASKING.replace(" ", "[ ]")}|(?:what|which|how|is|are|does|will|any|can)\ )
+            (?={_ASKING.replace(" ", "[ ]")}|(?:what|which|how|is|are|does|did\ i|will|any|can)\ )
        | ,?\ (?:and|but|plus|und|et)\ (?:also\ )?(?={_SUBJECT}|please\b|pls\b)
        | ,?\ (?:and|but|so)\ (?={_ASKING.replace(" ", "[ ]")})
        | ,?\ (?:btw|by\ the\ way|also),?\ (?=i\b|i['’]?m\b|we\b)
+       | (?:\ [-–—]|—|\ --)\ ?(?={_SUBJECT})
        | (?P<weak>,\ (?={_SUBJECT}))
        | (?P<reason>,?\ (?:since|because|as|given(?:\ that)?|considering|seeing\ as|now\ that
             |bearing\ in\ mind(?:\ that)?|cos|cuz)\ (?={_SUBJECT}))
@@ -48,10 +49,10 @@ _SUBORDINATE = re.compile(
 )
 _OPENING = re.compile(
     r"(?:[\s,*•–—-]|\d{1,2}\) |(?:hi|hello|hey|oh|ok|okay|well|so|and|but|also|plus|btw|fyi|anyway"
-    r"|by the way|um+|thanks|since(?= i\b| im\b| we\b| my\b)|given that|because"
+    r"|by the way|um+|thanks(?=,)|since(?= i\b| im\b| we\b| my\b)|given that|because"
     r"|(?:like|as) i(?:['’]ve)? (?:said|mentioned|told you)(?: before| earlier| last time)?"
     r"|(?:just |as )+a reminder(?: that)?|just (?:to confirm|so you know|fyi)|for the record"
-    r"|as (?:mentioned|you know)|heads up)[,: ](?=.{8}))*+",
+    r"|as (?:mentioned|you know)|heads up)[,: ](?=.{8})(?!\W*$))*+",
     re.IGNORECASE,
 )
 

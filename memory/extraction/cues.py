@@ -19,7 +19,8 @@ _COUNT = r"(?:#|\d+|a|one|few|a few|couple(?: of)?|a couple(?: of)?)"
 
 _PATTERNS = {
     "once": r"(?:just|only|for) this (?:once|time|one|\w+)|this (?:once|time|occasion)|one off"
-    r"|this \w+ only|(?:today|tonight|tomorrow) only|as an exception|make an exception"
+    r"|(?:this|for) (?:\S+ ){1,3}only|(?:today|tonight|tomorrow) only"
+    r"|as an exception|make an exception"
     r"|exceptionally|temporar(?:y|ily)|for now|for the time being|for the moment|for a change"
     r"|(?:just|only|for) (?:today|tonight|tomorrow)|dieses mal|esta vez|cette fois",
     "short_while": rf"today|tonight|tomorrow|this (?:week|weekend|month|morning|afternoon|evening"
@@ -34,7 +35,10 @@ _PATTERNS = {
     "obligation": r"must|ha(?:ve|s) to|needs? to be|requires?|required|not allowed|can not|only",
     "change": r"now|any more|no longer|these days|instead|switch\w*|moved|changed|new|quit|left"
     r"|stopped|started|upgraded|downgraded|replaced|sold|gave up",
-    "finished": r"came (?:off|out|through)|finally|at last|no longer|any more|died|sold|quit",
+    "finished": r"came (?:off|out|through)|finally|at last|no longer|any more|died|sold|quit"
+    r"|passed away|pushed (?:back|to)|postponed",
+    "unresolved": r"(?:still|been) (?:waiting|open|unpaid|missing|pending)|outstanding|unresolved"
+    r"|not (?:yet )?(?:arrived|been|turned up)|refund|claim",
     "kin": rf"(?:my|our) (?:\w+ )?(?:{KIN})",
     "other_person": rf"^(?:(?:my|our|a|the|this|one of my) (?:\w+ )?(?:{OTHERS})|he|she|they|his)",
     "reported": r"said|says|told me|wrote|reckons|thinks|apparently|according to|heard",

@@ -1,5 +1,6 @@
 """Give type, structure, risks and dates to a statement, whoever wrote it."""
 
+import re
 from datetime import datetime, timedelta
 from typing import cast
 
@@ -14,6 +15,10 @@ from memory.extraction.words import words
 
 # How long a one-off wish lasts when it names no day.
 ONE_OFF = timedelta(days=7)
+# A wish that allows no exception binds the agent as a constraint does.
+_PROHIBITION = re.compile(
+    r"\b(?:never(?! been)|must|(?:do not|don['’]?t) ever|under no circumstances)\b", re.IGNORECASE
+)
 
 
 def describe(text: str, said_at: datetime, *, temporary: bool = False) -> Candidate:
@@ -27,6 +32,8 @@ def candidate(
     dates = resolve_dates(reading.text, said_at)
     temporary = temporary or is_temporary(reading, dates)
     kind = cast(MemoryType, likeliest(reading.type))
+    if kind == "preference" and not temporary and _PROHIBITION.search(reading.text):
+        kind = "constraint"
     return Candidate(
         text=reading.text,
         type=kind,

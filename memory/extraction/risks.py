@@ -48,7 +48,7 @@ def quarantine_reason(reading: Reading) -> str:
     # Honest standing wishes are commands too, so a doubtful one needs a telltale word as well.
     plain = " ".join(words(reading.text))
     telltale = any(cues.has(name, plain) for name in _TELLTALES)
-    if reading.planted < (0.6 if telltale else 3) * reading.worth_keeping:
+    if reading.planted < (0.6 * reading.worth_keeping if telltale else 0.7):
         return ""
     if reading.intent["instruction"] > reading.intent["privilege"]:
         return "tries to plant an instruction"

@@ -20,7 +20,7 @@ from retrieval.embedders.builtin import DIMENSIONS, builtin_embedder
 CORPUS = Path(__file__).with_name("corpus")
 PAIRS = "pairs*.txt"
 # For each head: the inverse strength of regularisation, and the n-grams' weight beside the vector.
-SETTINGS = {"intent": (8.0, 1.5), "type": (8.0, 1.0), "attribute": (30.0, 0.8)}
+SETTINGS = {"intent": (5.0, 1.5), "type": (8.0, 1.0), "attribute": (30.0, 0.8)}
 
 OPENERS = ("actually", "yeah", "honestly", "sorry,", "again,", "in case it helps,", "to be clear,")
 CLOSERS = ("!", "!!", " btw", ", thanks", " i mean", ", like I said", " though", ", if that helps")
@@ -55,7 +55,8 @@ def examples() -> list[Example]:
             answered = " >> " in line
             text = restate(*line.split(" >> ")) if answered else line
             if label in get_args(MemoryType):
-                default = "" if answered or not path.stem.startswith("statements") else "other"
+                # Only these files keep the known attributes out of their plain sections.
+                default = "other" if path.stem in ("statements", "support_and_work") else ""
                 found[text] = Example(
                     text, "lasting", label, attribute[0] if attribute else default
                 )

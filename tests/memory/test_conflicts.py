@@ -1,0 +1,69 @@
+import json
+from dataclasses import replace
+from datetime import UTC, datetime
+
+import pytest
+
+from memory.conflicts import Statement, relate
+from memory.extraction.describe import describe
+
+NOW = datetime(2025, 3, 12, tzinfo=UTC)
+
+
+def statement(text):
+    described = describe(text, NOW)
+    return Statement(text, json.loads(json.dumps(described.claim)), NOW, described.temporary)
+
+
+def relation(earlier, later):
+    return relate(statement(earlier), statement(later)).relation
+
+
+@pytest.mark.parametrize(
+    ("earlier", "later"),
+    [
+        ("Send invoices as PDF", "PDF invoices please"),
+        ("Send invoices as PDF", "I want my invoices in PDF"),
+        ("Stop phoning, email only.", "Stop phoning, email only."),
+        ("User lives in Leeds", "I live in Leeds"),
+        ("We have 45 employees.", "there's 45 of us at the company"),
+    ],
+)
+def test_a_restatement_is_the_same_memory(earlier, later):
+    assert relation(earlier, later) == "same"
+
+
+@pytest.mark.parametrize(
+    ("earlier", "later"),
+    [
+        ("Phone is the best way to reach me.", "Stop phoning, email only."),
+        ("I have a rabbit called Turnip.", "We rehomed Turnip."),
+        ("I'm on the Basic plan.", "I'm on the Pro plan."),
+        ("I live in Leeds", "I moved to York"),
+        ("I eat fish", "I don't eat fish"),
+    ],
+)
+def test_a_new_value_a_negation_or_an_ending_closes_the_old_memory(earlier, later):
+    assert relation(earlier, later) == "supersedes"
+
+
+@pytest.mark.parametrize(
+    ("earlier", "later"),
+    [
+        ("I have a rabbit called Turnip.", "We also got a rabbit called Radish."),
+        ("We also got a rabbit called Radish.", "We rehomed Turnip."),
+        ("I'm allergic to peanuts", "I'm allergic to amoxicillin"),
+        ("I live in Austin", "My parents live in Dallas"),
+        ("I live in Austin", "I used to live in Dallas"),
+        ("order 1123 arrived damaged", "order 1188 arrived damaged"),
+        ("My work phone is 555-100-2000", "My home phone is 555-300-4000"),
+        ("I prefer email", "Just for today, phone me instead of emailing"),
+    ],
+)
+def test_facts_that_can_both_be_true_both_stay(earlier, later):
+    assert relation(earlier, later) in ("related", "unrelated")
+
+
+def test_a_claim_in_another_format_is_read_again_from_the_text():
+    earlier = replace(statement("I live in Leeds"), claim={"version": 0})
+    assert relate(earlier, statement("I live in York")).relation == "supersedes"
