@@ -41,6 +41,7 @@ def capture(
     project: str = "",
     extract: bool = True,
     bulk: bool = False,
+    imported: bool = False,
 ) -> Captured:
     """`messages` are as the API takes them, with `occurred_at` an aware datetime."""
     actor.require(Capability.WRITE_MEMORY)
@@ -57,6 +58,8 @@ def capture(
         erased = _erased(name, thread, new)
         rows = [row for row in rows if row.id not in erased]
         new = [row for row in new if row.id not in erased]
+        for row in new:
+            row.imported = imported
         if rows and thread._state.adding:
             thread.save(force_insert=True)
         Message.objects.bulk_create(new)

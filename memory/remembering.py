@@ -53,6 +53,7 @@ class Rememberer:
             project=source.project,
             agent_id=source.agent_id,
             source_id=source.id,
+            origin=_origin(candidate, source),
             created_at=source.created_at,
         )
         admission = self.admit(draft, candidate, mentions)
@@ -176,6 +177,12 @@ def reconcile(subject: Subject) -> None:
             if memory.status == Memory.Status.ACTIVE:
                 beliefs.take_effect(memory)
     rememberer.save()
+
+
+def _origin(candidate: Candidate, source: Message) -> str:
+    """An inference stays marked as one, wherever its evidence came from."""
+    imported = source.imported and candidate.origin == Memory.Origin.STATED
+    return Memory.Origin.IMPORTED if imported else candidate.origin
 
 
 def is_decided(message: Message, span: Span) -> bool:

@@ -58,6 +58,13 @@ def handle_exception(error: Exception, context: Any = None) -> HttpResponse:
     return problem(500, "internal", "An unexpected error. The server's log has the traceback.")
 
 
+def explain(error: KithbaseError | ValidationError) -> str:
+    """A refusal in one line, for callers that do not speak HTTP."""
+    if isinstance(error, KithbaseError):
+        return _sentences([(error.field, error.detail)])
+    return _sentences(list(field_problems(error.detail))[:_MOST_ERRORS])
+
+
 def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
     return problem(400, "invalid", "The request is malformed, or its Host is not an allowed host.")
 
@@ -73,8 +80,12 @@ def server_error(request: HttpRequest) -> HttpResponse:
     return defaults.server_error(request)
 
 
+def _sentences(causes: list[tuple[str, str]]) -> str:
+    return " ".join(f"{field}: {cause}" if field else cause for field, cause in causes)
+
+
 def _about_fields(status: int, code: str, causes: list[tuple[str, str]]) -> JsonResponse:
-    detail = " ".join(f"{field}: {cause}" if field else cause for field, cause in causes)
+    detail = _sentences(causes)
     errors = [{"field": field, "detail": cause} for field, cause in causes if field]
     return problem(status, code, detail, errors)
 

@@ -14,134 +14,426 @@ import memory.models.policy
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('core', '0002_tombstone'),
-        ('memory', '0002_layers'),
+        ("core", "0002_tombstone"),
+        ("memory", "0002_layers"),
         migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
 
     operations = [
         migrations.AddField(
-            model_name='evidence',
-            name='answer_id',
+            model_name="evidence",
+            name="answer_id",
             field=models.UUIDField(blank=True, null=True),
         ),
         migrations.AddField(
-            model_name='memory',
-            name='revision',
+            model_name="memory",
+            name="revision",
             field=models.PositiveIntegerField(default=1),
         ),
         migrations.AddField(
-            model_name='memory',
-            name='source_id',
+            model_name="memory",
+            name="source_id",
             field=models.UUIDField(blank=True, null=True),
         ),
         migrations.AddField(
-            model_name='memory',
-            name='status_reason',
+            model_name="memory",
+            name="status_reason",
             field=models.CharField(blank=True, max_length=200),
         ),
         migrations.AddField(
-            model_name='memory',
-            name='superseded_at',
+            model_name="memory",
+            name="superseded_at",
             field=models.DateTimeField(blank=True, null=True),
         ),
         migrations.AddField(
-            model_name='message',
-            name='extract',
+            model_name="message",
+            name="extract",
             field=models.BooleanField(default=True),
         ),
         migrations.AddField(
-            model_name='message',
-            name='outcomes',
+            model_name="message",
+            name="outcomes",
             field=models.JSONField(blank=True, default=list),
         ),
         migrations.AddField(
-            model_name='message',
-            name='redacted',
+            model_name="message",
+            name="redacted",
             field=models.BooleanField(default=False),
         ),
         migrations.AddField(
-            model_name='message',
-            name='stage',
-            field=models.CharField(choices=[('captured', 'Captured'), ('indexed', 'Indexed'), ('extracted', 'Extracted')], default='captured', max_length=16),
+            model_name="message",
+            name="stage",
+            field=models.CharField(
+                choices=[
+                    ("captured", "Captured"),
+                    ("indexed", "Indexed"),
+                    ("extracted", "Extracted"),
+                ],
+                default="captured",
+                max_length=16,
+            ),
         ),
         migrations.CreateModel(
-            name='MemoryConflict',
+            name="MemoryConflict",
             fields=[
-                ('id', models.UUIDField(default=uuid.uuid4, editable=False, primary_key=True, serialize=False)),
-                ('created_at', models.DateTimeField(default=django.utils.timezone.now, editable=False)),
-                ('reason', models.CharField(max_length=200)),
-                ('resolution', models.CharField(blank=True, choices=[('earlier', 'The earlier is true'), ('later', 'The later is true'), ('both', 'Both are true'), ('moot', 'One of them was closed')], max_length=8)),
-                ('resolved_at', models.DateTimeField(blank=True, null=True)),
-                ('change_id', models.UUIDField(blank=True, null=True)),
-                ('earlier', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='+', to='memory.memory')),
-                ('later', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='memory.memory')),
-                ('resolved_by', models.ForeignKey(db_index=False, null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to=settings.AUTH_USER_MODEL)),
-                ('subject', models.ForeignKey(null=True, on_delete=django.db.models.deletion.CASCADE, related_name='+', to='memory.subject')),
-                ('tenant', models.ForeignKey(editable=False, on_delete=django.db.models.deletion.CASCADE, related_name='+', to='core.tenant')),
+                (
+                    "id",
+                    models.UUIDField(
+                        default=uuid.uuid4, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                (
+                    "created_at",
+                    models.DateTimeField(default=django.utils.timezone.now, editable=False),
+                ),
+                ("reason", models.CharField(max_length=200)),
+                (
+                    "resolution",
+                    models.CharField(
+                        blank=True,
+                        choices=[
+                            ("earlier", "The earlier is true"),
+                            ("later", "The later is true"),
+                            ("both", "Both are true"),
+                            ("moot", "One of them was closed"),
+                        ],
+                        max_length=8,
+                    ),
+                ),
+                ("resolved_at", models.DateTimeField(blank=True, null=True)),
+                ("change_id", models.UUIDField(blank=True, null=True)),
+                (
+                    "earlier",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="memory.memory",
+                    ),
+                ),
+                (
+                    "later",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="memory.memory",
+                    ),
+                ),
+                (
+                    "resolved_by",
+                    models.ForeignKey(
+                        db_index=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "subject",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="memory.subject",
+                    ),
+                ),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        editable=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="core.tenant",
+                    ),
+                ),
             ],
             options={
-                'constraints': [models.UniqueConstraint(fields=('earlier', 'later'), name='conflict_pair'), core.policies.RowPolicy(name='memory_memoryconflict_scope', using="tenant_id = (SELECT nullif(current_setting('kithbase.tenant', true), '')::uuid) AND (subject_id = (SELECT nullif(current_setting('kithbase.subject', true), '')::uuid) OR subject_id IS NULL OR (SELECT current_setting('kithbase.reach', true) = 'subjects'))")],
+                "constraints": [
+                    models.UniqueConstraint(fields=("earlier", "later"), name="conflict_pair"),
+                    core.policies.RowPolicy(
+                        name="memory_memoryconflict_scope",
+                        using="tenant_id = (SELECT nullif(current_setting('kithbase.tenant', true), '')::uuid) AND (subject_id = (SELECT nullif(current_setting('kithbase.subject', true), '')::uuid) OR subject_id IS NULL OR (SELECT current_setting('kithbase.reach', true) = 'subjects'))",
+                    ),
+                ],
             },
         ),
         migrations.CreateModel(
-            name='MemoryLink',
+            name="MemoryLink",
             fields=[
-                ('id', models.UUIDField(default=uuid.uuid4, editable=False, primary_key=True, serialize=False)),
-                ('created_at', models.DateTimeField(default=django.utils.timezone.now, editable=False)),
-                ('type', models.CharField(choices=[('supersedes', 'Supersedes'), ('contradicts', 'Contradicts'), ('supports', 'Supports'), ('related', 'Related')], max_length=16)),
-                ('reason', models.CharField(blank=True, max_length=200)),
-                ('source', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='links_out', to='memory.memory')),
-                ('subject', models.ForeignKey(null=True, on_delete=django.db.models.deletion.CASCADE, related_name='+', to='memory.subject')),
-                ('target', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='links_in', to='memory.memory')),
-                ('tenant', models.ForeignKey(editable=False, on_delete=django.db.models.deletion.CASCADE, related_name='+', to='core.tenant')),
+                (
+                    "id",
+                    models.UUIDField(
+                        default=uuid.uuid4, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                (
+                    "created_at",
+                    models.DateTimeField(default=django.utils.timezone.now, editable=False),
+                ),
+                (
+                    "type",
+                    models.CharField(
+                        choices=[
+                            ("supersedes", "Supersedes"),
+                            ("contradicts", "Contradicts"),
+                            ("supports", "Supports"),
+                            ("related", "Related"),
+                        ],
+                        max_length=16,
+                    ),
+                ),
+                ("reason", models.CharField(blank=True, max_length=200)),
+                (
+                    "source",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="links_out",
+                        to="memory.memory",
+                    ),
+                ),
+                (
+                    "subject",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="memory.subject",
+                    ),
+                ),
+                (
+                    "target",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="links_in",
+                        to="memory.memory",
+                    ),
+                ),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        editable=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="core.tenant",
+                    ),
+                ),
             ],
             options={
-                'constraints': [models.UniqueConstraint(fields=('source', 'target', 'type'), name='link'), core.policies.RowPolicy(name='memory_memorylink_scope', using="tenant_id = (SELECT nullif(current_setting('kithbase.tenant', true), '')::uuid) AND (subject_id = (SELECT nullif(current_setting('kithbase.subject', true), '')::uuid) OR subject_id IS NULL OR (SELECT current_setting('kithbase.reach', true) = 'subjects'))")],
+                "constraints": [
+                    models.UniqueConstraint(fields=("source", "target", "type"), name="link"),
+                    core.policies.RowPolicy(
+                        name="memory_memorylink_scope",
+                        using="tenant_id = (SELECT nullif(current_setting('kithbase.tenant', true), '')::uuid) AND (subject_id = (SELECT nullif(current_setting('kithbase.subject', true), '')::uuid) OR subject_id IS NULL OR (SELECT current_setting('kithbase.reach', true) = 'subjects'))",
+                    ),
+                ],
             },
         ),
         migrations.CreateModel(
-            name='MemoryRevision',
+            name="MemoryRevision",
             fields=[
-                ('id', models.UUIDField(default=uuid.uuid4, editable=False, primary_key=True, serialize=False)),
-                ('created_at', models.DateTimeField(default=django.utils.timezone.now, editable=False)),
-                ('number', models.PositiveIntegerField()),
-                ('change_id', models.UUIDField()),
-                ('action', models.CharField(max_length=16)),
-                ('text', models.TextField()),
-                ('status', models.CharField(choices=[('candidate', 'Candidate'), ('active', 'Active'), ('superseded', 'Superseded'), ('expired', 'Expired'), ('rejected', 'Rejected'), ('quarantined', 'Quarantined')], max_length=16)),
-                ('reason', models.CharField(blank=True, max_length=200)),
-                ('previous', models.JSONField(default=dict, encoder=django.core.serializers.json.DjangoJSONEncoder)),
-                ('editor', models.ForeignKey(db_index=False, null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to=settings.AUTH_USER_MODEL)),
-                ('memory', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='revisions', to='memory.memory')),
-                ('subject', models.ForeignKey(null=True, on_delete=django.db.models.deletion.CASCADE, related_name='+', to='memory.subject')),
-                ('tenant', models.ForeignKey(editable=False, on_delete=django.db.models.deletion.CASCADE, related_name='+', to='core.tenant')),
+                (
+                    "id",
+                    models.UUIDField(
+                        default=uuid.uuid4, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                (
+                    "created_at",
+                    models.DateTimeField(default=django.utils.timezone.now, editable=False),
+                ),
+                ("number", models.PositiveIntegerField()),
+                ("change_id", models.UUIDField()),
+                ("action", models.CharField(max_length=16)),
+                ("text", models.TextField()),
+                (
+                    "status",
+                    models.CharField(
+                        choices=[
+                            ("candidate", "Candidate"),
+                            ("active", "Active"),
+                            ("superseded", "Superseded"),
+                            ("expired", "Expired"),
+                            ("rejected", "Rejected"),
+                            ("quarantined", "Quarantined"),
+                        ],
+                        max_length=16,
+                    ),
+                ),
+                ("reason", models.CharField(blank=True, max_length=200)),
+                (
+                    "previous",
+                    models.JSONField(
+                        default=dict, encoder=django.core.serializers.json.DjangoJSONEncoder
+                    ),
+                ),
+                (
+                    "editor",
+                    models.ForeignKey(
+                        db_index=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "memory",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="revisions",
+                        to="memory.memory",
+                    ),
+                ),
+                (
+                    "subject",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="memory.subject",
+                    ),
+                ),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        editable=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="core.tenant",
+                    ),
+                ),
             ],
             options={
-                'constraints': [models.UniqueConstraint(fields=('memory', 'number'), name='revision_number'), core.policies.RowPolicy(name='memory_memoryrevision_scope', using="tenant_id = (SELECT nullif(current_setting('kithbase.tenant', true), '')::uuid) AND (subject_id = (SELECT nullif(current_setting('kithbase.subject', true), '')::uuid) OR subject_id IS NULL OR (SELECT current_setting('kithbase.reach', true) = 'subjects'))")],
+                "constraints": [
+                    models.UniqueConstraint(fields=("memory", "number"), name="revision_number"),
+                    core.policies.RowPolicy(
+                        name="memory_memoryrevision_scope",
+                        using="tenant_id = (SELECT nullif(current_setting('kithbase.tenant', true), '')::uuid) AND (subject_id = (SELECT nullif(current_setting('kithbase.subject', true), '')::uuid) OR subject_id IS NULL OR (SELECT current_setting('kithbase.reach', true) = 'subjects'))",
+                    ),
+                ],
             },
         ),
         migrations.CreateModel(
-            name='PromotionPolicy',
+            name="PromotionPolicy",
             fields=[
-                ('id', models.UUIDField(default=uuid.uuid4, editable=False, primary_key=True, serialize=False)),
-                ('created_at', models.DateTimeField(default=django.utils.timezone.now, editable=False)),
-                ('minimum_confidence', models.FloatField(default=0.5, help_text='An extracted statement below this waits as a candidate.', validators=[django.core.validators.MinValueValidator(0), django.core.validators.MaxValueValidator(1)])),
-                ('conversations_to_promote', models.PositiveSmallIntegerField(default=2, help_text='A candidate becomes active once this many conversations bear it out.', validators=[django.core.validators.MinValueValidator(1), django.core.validators.MaxValueValidator(100)])),
-                ('candidate_days', models.PositiveIntegerField(default=60, help_text='How long a candidate waits before it expires.', validators=[django.core.validators.MinValueValidator(1), django.core.validators.MaxValueValidator(36500)])),
-                ('one_off_days', models.PositiveIntegerField(default=7, help_text='How long a one-off wish without a date lasts.', validators=[django.core.validators.MinValueValidator(1), django.core.validators.MaxValueValidator(36500)])),
-                ('expiry_days', models.JSONField(blank=True, default=memory.models.policy.default_expiry_days, help_text='By type, the days from when it was last said. Other types do not expire.')),
-                ('half_life_days', models.PositiveIntegerField(blank=True, default=730, help_text='An unconfirmed memory is forgotten after three of these. Empty: no decay.', null=True, validators=[django.core.validators.MinValueValidator(1), django.core.validators.MaxValueValidator(36500)])),
-                ('ignored_types', models.JSONField(blank=True, default=list, help_text='Types that extraction does not keep.')),
-                ('sensitive_claims_wait', models.BooleanField(default=False, help_text='Hold financial, legal, medical, security and access claims for staff, instead of recalling them as unverified.')),
-                ('protect_verified', models.BooleanField(default=False, help_text='Open a conflict instead of superseding what staff confirmed or pinned.')),
-                ('tenant', models.ForeignKey(editable=False, on_delete=django.db.models.deletion.CASCADE, related_name='+', to='core.tenant')),
+                (
+                    "id",
+                    models.UUIDField(
+                        default=uuid.uuid4, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                (
+                    "created_at",
+                    models.DateTimeField(default=django.utils.timezone.now, editable=False),
+                ),
+                (
+                    "minimum_confidence",
+                    models.FloatField(
+                        default=0.5,
+                        help_text="An extracted statement below this waits as a candidate.",
+                        validators=[
+                            django.core.validators.MinValueValidator(0),
+                            django.core.validators.MaxValueValidator(1),
+                        ],
+                    ),
+                ),
+                (
+                    "conversations_to_promote",
+                    models.PositiveSmallIntegerField(
+                        default=2,
+                        help_text="A candidate becomes active once this many conversations bear it out.",
+                        validators=[
+                            django.core.validators.MinValueValidator(1),
+                            django.core.validators.MaxValueValidator(100),
+                        ],
+                    ),
+                ),
+                (
+                    "candidate_days",
+                    models.PositiveIntegerField(
+                        default=60,
+                        help_text="How long a candidate waits before it expires.",
+                        validators=[
+                            django.core.validators.MinValueValidator(1),
+                            django.core.validators.MaxValueValidator(36500),
+                        ],
+                    ),
+                ),
+                (
+                    "one_off_days",
+                    models.PositiveIntegerField(
+                        default=7,
+                        help_text="How long a one-off wish without a date lasts.",
+                        validators=[
+                            django.core.validators.MinValueValidator(1),
+                            django.core.validators.MaxValueValidator(36500),
+                        ],
+                    ),
+                ),
+                (
+                    "expiry_days",
+                    models.JSONField(
+                        blank=True,
+                        default=memory.models.policy.default_expiry_days,
+                        help_text="By type, the days from when it was last said. Other types do not expire.",
+                    ),
+                ),
+                (
+                    "half_life_days",
+                    models.PositiveIntegerField(
+                        blank=True,
+                        default=730,
+                        help_text="An unconfirmed memory is forgotten after three of these. Empty: no decay.",
+                        null=True,
+                        validators=[
+                            django.core.validators.MinValueValidator(1),
+                            django.core.validators.MaxValueValidator(36500),
+                        ],
+                    ),
+                ),
+                (
+                    "ignored_types",
+                    models.JSONField(
+                        blank=True, default=list, help_text="Types that extraction does not keep."
+                    ),
+                ),
+                (
+                    "sensitive_claims_wait",
+                    models.BooleanField(
+                        default=False,
+                        help_text="Hold financial, legal, medical, security and access claims for staff, instead of recalling them as unverified.",
+                    ),
+                ),
+                (
+                    "protect_verified",
+                    models.BooleanField(
+                        default=False,
+                        help_text="Open a conflict instead of superseding what staff confirmed or pinned.",
+                    ),
+                ),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        editable=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="core.tenant",
+                    ),
+                ),
             ],
             options={
-                'verbose_name_plural': 'promotion policies',
-                'constraints': [models.UniqueConstraint(fields=('tenant',), name='one_promotion_policy'), core.policies.RowPolicy(name='memory_promotionpolicy_scope', using="tenant_id = (SELECT nullif(current_setting('kithbase.tenant', true), '')::uuid)")],
+                "verbose_name_plural": "promotion policies",
+                "constraints": [
+                    models.UniqueConstraint(fields=("tenant",), name="one_promotion_policy"),
+                    core.policies.RowPolicy(
+                        name="memory_promotionpolicy_scope",
+                        using="tenant_id = (SELECT nullif(current_setting('kithbase.tenant', true), '')::uuid)",
+                    ),
+                ],
             },
         ),
     ]

@@ -4,15 +4,14 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('memory', '0003_pipeline'),
+        ("memory", "0003_pipeline"),
     ]
 
     operations = [
         migrations.AlterField(
-            model_name='memoryrevision',
-            name='change_id',
+            model_name="memoryrevision",
+            name="change_id",
             field=models.UUIDField(db_index=True),
         ),
     ]

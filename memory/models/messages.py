@@ -56,6 +56,7 @@ class Message(TenantRow):
         settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+", db_index=False
     )
     extract = models.BooleanField(default=True)
+    imported = models.BooleanField(default=False)
     stage = models.CharField(max_length=16, choices=Stage, default=Stage.CAPTURED)
     # What became of each span (`memory.outcomes`): offsets and reasons, never words.
     outcomes = models.JSONField(default=list, blank=True)
