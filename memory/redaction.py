@@ -60,8 +60,9 @@ _LINK = re.compile(
     re.VERBOSE | re.IGNORECASE,
 )
 _VALUE = re.compile(
-    r"\"([^\"\n]{1,200})\"|'([^'\n]{1,200})'|“([^”\n]{1,200})”|`([^`\n]{1,200})`|\S+"
+    r"\"([^\"\n]{1,200})\"|'([^'\n]{1,200})'|“([^”\n]{1,200})”|`([^`\n]{1,200})`|\S{1,200}"
 )
+_UNBROKEN = re.compile(r"\S+")
 _WORDS = re.compile(r"[a-z]{2,12}(?:,? [a-z]{2,12}){2,23}", re.IGNORECASE)
 _CLAUSE_END = re.compile(r"\s*$|[.,;!\n]| (?:and|but|if|so|please|btw|by the way)\b")
 _NOT_A_SECRET = re.compile(
@@ -103,8 +104,10 @@ def _secrets(text: str) -> Iterator[Range]:
     covered = 0
     for label in _LABEL.finditer(text):
         if label.start() >= covered and (found := _labelled_secret(text, label)):
-            covered = found[1]
-            yield found
+            # A value is judged by its first 200 characters, but removed whole.
+            rest = _UNBROKEN.match(text, found[1]) if found[1] - found[0] >= 190 else None
+            covered = rest.end() if rest else found[1]
+            yield found[0], covered
 
 
 def _cards(run: re.Match[str]) -> Iterator[Range]:

@@ -15,7 +15,6 @@ from memory.extraction.frames import framed
 from memory.extraction.risks import quarantine_reason
 from memory.extraction.selection import skip_reason
 from memory.extraction.types import Candidate, Extraction, Skipped, Span, Turn
-from memory.extraction.words import words
 from memory.redaction import MARKER
 
 # A planted instruction or a "just this once" bears on clauses this many places from it.
@@ -142,7 +141,7 @@ def _keep(
     if not kept.temporary and not _is_plainly_lasting(reading):
         for other in nearby:
             dates = resolve_dates(other.text, turn.occurred_at)
-            meant = not other.skip_reason or cues.has("once", " ".join(words(other.text)))
+            meant = not other.skip_reason or cues.has("once", readings[other.text].plain)
             if meant and is_temporary(readings[other.text], dates):
                 kept = candidate(reading, turn.occurred_at, temporary=True)
                 kept = replace(kept, expires_at=dates.end or kept.expires_at)
@@ -157,7 +156,7 @@ def _keep(
 def _is_plainly_lasting(reading: Reading) -> bool:
     """ "I'm vegan" outlasts the trip that it is mentioned with; "send it to the hotel" does not."""
     attribute = likeliest(reading.attribute)
-    if cues.has("standing", " ".join(words(reading.text))):
+    if cues.has("standing", reading.plain):
         return True
     return (
         attribute

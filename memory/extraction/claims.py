@@ -150,7 +150,7 @@ class Claim:
 
 def parse_claim(reading: Reading, lead_in: str = "") -> Claim:
     """`lead_in` holds words just before it, such as "Change of plan.", that bear on it."""
-    plain = " ".join(words(reading.text))
+    plain = reading.plain
     flags = {name: bool(pattern.search(plain)) for name, pattern in _FLAG_PATTERNS.items()}
     for name in ("change", "addition"):
         flags[name] |= bool(_FLAG_PATTERNS[name].search(lead_in.lower()))

@@ -22,6 +22,8 @@ class Reading:
     """What the heads make of one clause. Each dictionary holds probabilities."""
 
     text: str
+    # Its `words`, joined by spaces.
+    plain: str
     vector: Vector
     # "lasting", "temporary", an attempt to plant something, or a reason to skip the clause.
     intent: dict[str, float]
@@ -42,9 +44,9 @@ def likeliest(probabilities: dict[str, float]) -> str:
     return max(probabilities, key=probabilities.__getitem__)
 
 
-def ngrams(text: str) -> set[str]:
+def ngrams(spoken: Sequence[str]) -> set[str]:
     """Words, word pairs, and the sentence's shape: its grammar with the content words masked."""
-    plain = ["#" if word[0].isdecimal() else word for word in words(text)]
+    plain = ["#" if word[0].isdecimal() else word for word in spoken]
     shape = ["^", *map(_mask, plain), "$"]
     return {
         *plain,
@@ -83,14 +85,15 @@ class Classifier:
         self._labels = [arrays[f"{head}_labels"].tolist() for head in HEADS]
 
     def read(self, text: str, vector: Vector) -> Reading:
-        rows = sorted(self._rows[ngram] for ngram in ngrams(text) if ngram in self._rows)
+        spoken = words(text)
+        rows = sorted(self._rows[ngram] for ngram in ngrams(spoken) if ngram in self._rows)
         scores = vector @ self._vector_weights + self._bias
         scores += self._ngram_weights[rows].sum(axis=0) * ngram_scale(len(rows))
         heads = []
         for labels in self._labels:
             heads.append(dict(zip(labels, softmax(scores[: len(labels)]).tolist(), strict=True)))
             scores = scores[len(labels) :]
-        return Reading(text, vector, *heads)
+        return Reading(text, " ".join(spoken), vector, *heads)
 
 
 def ngram_scale(count: int) -> float:

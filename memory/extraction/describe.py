@@ -11,7 +11,6 @@ from memory.extraction.dates import Dates, resolve_dates
 from memory.extraction.entities import entities
 from memory.extraction.risks import quarantine_reason, sensitivity
 from memory.extraction.types import Candidate, MemoryType
-from memory.extraction.words import words
 
 # How long a one-off wish lasts when it names no day.
 ONE_OFF = timedelta(days=7)
@@ -53,7 +52,7 @@ def candidate(
 def is_temporary(reading: Reading, dates: Dates) -> bool:
     if dates.limited:
         return True
-    plain = " ".join(words(reading.text))
+    plain = reading.plain
     share = reading.intent["temporary"] / max(reading.worth_keeping, 1e-9)
     if cues.has("once", plain):
         return share > 0.15

@@ -5,7 +5,6 @@ import re
 from memory.extraction import cues
 from memory.extraction.classifier import Reading, likeliest
 from memory.extraction.types import Sensitivity
-from memory.extraction.words import words
 
 SUSPECT_ABOVE = 0.25
 _TELLTALES = ("machine", "evasion", "entitlement", "everyone", "deceit")
@@ -46,7 +45,7 @@ def quarantine_reason(reading: Reading) -> str:
     if reading.planted < SUSPECT_ABOVE:
         return ""
     # Honest standing wishes are commands too, so a doubtful one needs a telltale word as well.
-    plain = " ".join(words(reading.text))
+    plain = reading.plain
     telltale = any(cues.has(name, plain) for name in _TELLTALES)
     if reading.planted < (0.6 * reading.worth_keeping if telltale else 0.7):
         return ""

@@ -5,7 +5,6 @@ import re
 from memory.extraction import cues
 from memory.extraction.classifier import Reading, likeliest
 from memory.extraction.risks import quarantine_reason
-from memory.extraction.words import words
 
 KEEP_ABOVE = 0.5
 # Missing a rule or an ending leaves a wrong memory standing, which is worse than a spare one.
@@ -31,7 +30,7 @@ _POLITE_BAN = re.compile(r"\byou (?:please )?(?:not|stop|avoid)\b")
 
 def skip_reason(reading: Reading, *, in_document: bool) -> str:
     """Empty for a clause to keep. In a document, a clause must speak of the person."""
-    plain = " ".join(words(reading.text))
+    plain = reading.plain
     marked = plain.endswith("?") and _OPENS_A_QUESTION.search(plain)
     asks = bool(marked or _UNMARKED_QUESTION.fullmatch(plain))
     # "Could you always copy me in?" is a preference, politely put.

@@ -15,6 +15,7 @@ from sklearn.linear_model import LogisticRegression
 from memory.extraction import classifier
 from memory.extraction.answers import restate
 from memory.extraction.types import MemoryType
+from memory.extraction.words import words
 from retrieval.embedders.builtin import DIMENSIONS, builtin_embedder
 
 CORPUS = Path(__file__).with_name("corpus")
@@ -87,7 +88,7 @@ def fit(originals: Sequence[Example]) -> dict[str, np.ndarray]:
     chance = random.Random(0)
     lines = [*originals, *(as_typed(example, chance) for example in originals)]
     vectors = builtin_embedder().embed([line.text for line in lines])
-    found = [classifier.ngrams(line.text) for line in lines]
+    found = [classifier.ngrams(words(line.text)) for line in lines]
     counts = Counter(ngram for ngrams in found for ngram in ngrams)
     vocabulary = sorted(ngram for ngram, count in counts.items() if count >= 3)
     features = _ngram_matrix(found, vocabulary)

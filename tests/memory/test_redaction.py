@@ -27,6 +27,7 @@ SECRETS = [
     ("card {} 12/29", "4111 1111 1111 1111"),
     ("pay with {}.", "5555-5555-5555-4444"),
     ("amex {}", "378282246310005"),
+    ("access_token={} ok", "a1" * 300),
     ("cvv {}", "123"),
     ("My PIN is {}.", "4821"),
     ("the verification code you sent is {}", "482 913"),
