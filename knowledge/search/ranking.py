@@ -14,9 +14,9 @@ from retrieval.languages import primary_language
 
 MAX_LOOKUP_TERMS = 48
 # Some codes are topics, and are ranked as any other word: those that many passages hold, and
-# short names with one digit, such as MP3.
+# names with one digit, such as MP3.
 MAX_CODE_PASSAGES = 50
-_NAME = re.compile(r"(?=.{,5}$)\D*\d\D*|.{,2}")
+_NAME = re.compile(r"\D*\d\D*|.{,2}")
 # Fused scores are at most 1, so a passage with the code outranks every passage without it.
 CODE_BONUS = 1.0
 _CODE_LOOKUP_WEIGHT = 10
