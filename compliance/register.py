@@ -4,15 +4,17 @@ from datetime import datetime, timedelta
 from typing import Any
 from uuid import UUID
 
+from django.db.models import OuterRef, QuerySet, Subquery
 from django.utils import timezone
 
 from compliance.models import PrivacyRequest
+from compliance.people import lock_or_create
 from core import audit
 from core.actors import Actor, Capability
-from core.errors import Invalid, NotFound
+from core.errors import Conflict, Invalid, NotFound
 from core.isolation import all_subjects_scope
 from core.models import User
-from memory.subjects import ensure_subject
+from memory.models import Subject
 
 # Never longer than the calendar month that the GDPR allows.
 TIME_TO_ANSWER = timedelta(days=28)
@@ -35,7 +37,7 @@ def open_request(
     with all_subjects_scope(actor.tenant_id):
         request = PrivacyRequest(
             tenant_id=actor.tenant_id,
-            subject_id=ensure_subject(actor.tenant_id, subject).id,
+            subject_id=lock_or_create(actor.tenant_id, subject).id,
             kind=kind,
             received_at=received_at,
             due_at=due_at or received_at + TIME_TO_ANSWER,
@@ -43,13 +45,19 @@ def open_request(
             note=note,
         )
         _save(actor, request, "privacy_request.open")
-    return request
+        return named_requests().get(id=request.id)
+
+
+def named_requests() -> QuerySet[PrivacyRequest]:
+    """Each has `subject`: the person's name, or None once they are erased."""
+    people = Subject.objects.filter(id=OuterRef("subject_id"), erasing=False)
+    return PrivacyRequest.objects.annotate(subject=Subquery(people.values("name")))
 
 
 def get_request(*, actor: Actor, request_id: UUID) -> PrivacyRequest:
     actor.require(Capability.HANDLE_PRIVACY)
     with all_subjects_scope(actor.tenant_id):
-        if request := PrivacyRequest.objects.filter(id=request_id).first():
+        if request := named_requests().filter(id=request_id).first():
             return request
     raise NotFound("There is no such privacy request.")
 
@@ -62,6 +70,8 @@ def update_request(*, actor: Actor, request_id: UUID, **changes: Any) -> Privacy
         # Waits for an erasure that is emptying the note, which a stale copy would put back.
         PrivacyRequest.objects.select_for_update(no_key=True).filter(id=request_id).first()
         request = get_request(actor=actor, request_id=request_id)
+        if changes.get("note") and not request.subject:  # type: ignore[attr-defined]
+            raise Conflict("Nothing is held about this person, so no note is kept.", field="note")
         for name, value in changes.items():
             setattr(request, name, value)
         closed = request.status in CLOSED
@@ -70,28 +80,32 @@ def update_request(*, actor: Actor, request_id: UUID, **changes: Any) -> Privacy
     return request
 
 
-def begin(*, actor: Actor, subject_id: UUID | None, kind: str) -> PrivacyRequest:
-    """The entry that an export or erasure answers: the person's oldest open one, or a new one."""
+def begin(
+    *, actor: Actor, subject_id: UUID | None, kind: str, request_id: UUID | None
+) -> PrivacyRequest:
+    """The entry that an export or erasure answers: by default the oldest open one, or a new one."""
     now = timezone.now()
-    waiting = PrivacyRequest.objects.filter(
-        subject_id__in=[subject_id], kind=kind, status=PrivacyRequest.Status.OPEN
-    )
-    request = waiting.order_by("received_at").first() or PrivacyRequest(
+    theirs = PrivacyRequest.objects.filter(subject_id__in=[subject_id]).order_by("received_at")
+    open_ones = theirs.filter(kind=kind, status=PrivacyRequest.Status.OPEN)
+    request = (theirs.filter(id=request_id) if request_id else open_ones).first()
+    if request_id and not request:
+        raise Invalid("This person has no such privacy request.", field="request")
+    request = request or PrivacyRequest(
         tenant_id=actor.tenant_id,
         subject_id=subject_id,
         kind=kind,
         received_at=now,
         due_at=now + TIME_TO_ANSWER,
     )
-    request.status = PrivacyRequest.Status.IN_PROGRESS
+    request.status, request.closed_at = PrivacyRequest.Status.IN_PROGRESS, None
     request.handler_id = request.handler_id or actor.user_id
     request.save()
     return request
 
 
-def close(request_id: UUID | None, status: str = PrivacyRequest.Status.DONE) -> None:
+def close(request_id: UUID | None) -> None:
     unanswered = PrivacyRequest.objects.filter(id__in=[request_id], closed_at=None)
-    unanswered.update(status=status, closed_at=timezone.now())
+    unanswered.update(status=PrivacyRequest.Status.DONE, closed_at=timezone.now())
 
 
 def _save(actor: Actor, request: PrivacyRequest, action: str) -> None:

@@ -1,27 +1,45 @@
 """Opt-out, restriction and legal hold: three states of a person, each apart from the others."""
 
+from dataclasses import dataclass
 from uuid import UUID
 
 from django.db.models import QuerySet
 from django.utils import timezone
 
 from compliance.models import LegalHold
+from compliance.people import lock_or_create
 from core import audit
 from core.actors import Actor, Capability
-from core.errors import Conflict, Invalid, NotFound
+from core.errors import Invalid, NotFound
 from core.isolation import all_subjects_scope
+from memory.capture import queue_pending
 from memory.models import Subject
-from memory.subjects import ensure_subject, lock_subject
+from memory.subjects import find_subject
+
+
+@dataclass(frozen=True)
+class States:
+    opted_out: bool = False
+    restricted: bool = False
+    held: bool = False
+
+
+def get_states(*, actor: Actor, subject: str) -> States:
+    actor.require(Capability.HANDLE_PRIVACY)
+    with all_subjects_scope(actor.tenant_id):
+        person = find_subject(actor.tenant_id, subject)
+        return States(person.opted_out, person.restricted, is_held(person)) if person else States()
 
 
 def set_states(
     *, actor: Actor, subject: str, opted_out: bool | None = None, restricted: bool | None = None
-) -> Subject:
+) -> States:
     """A person may opt out before anything is known of them."""
     actor.require(Capability.HANDLE_PRIVACY)
     asked = {"opted_out": opted_out, "restricted": restricted}
     with all_subjects_scope(actor.tenant_id):
-        person = _locked(actor, subject)
+        person = lock_or_create(actor.tenant_id, subject)
+        was_paused = person.opted_out or person.restricted
         for state, value in asked.items():
             if value is not None and value != getattr(person, state):
                 setattr(person, state, value)
@@ -33,11 +51,17 @@ def set_states(
                     subject_id=person.id,
                     value=value,
                 )
-    return person
+        if was_paused and not (person.opted_out or person.restricted):
+            queue_pending(person)
+        return States(person.opted_out, person.restricted, is_held(person))
 
 
 def active_holds() -> QuerySet[LegalHold]:
     return LegalHold.objects.filter(released_at=None)
+
+
+def is_held(person: Subject) -> bool:
+    return active_holds().filter(subject=person).exists()
 
 
 def place_hold(*, actor: Actor, subject: str, reason: str) -> LegalHold:
@@ -47,7 +71,7 @@ def place_hold(*, actor: Actor, subject: str, reason: str) -> LegalHold:
     with all_subjects_scope(actor.tenant_id):
         hold = LegalHold.objects.create(
             tenant_id=actor.tenant_id,
-            subject=_locked(actor, subject),
+            subject=lock_or_create(actor.tenant_id, subject),
             reason=reason,
             placed_by_id=actor.user_id,
         )
@@ -67,9 +91,3 @@ def release_hold(*, actor: Actor, hold_id: UUID) -> LegalHold:
             hold.save(update_fields=["released_at"])
             audit.record(actor=actor, action="hold.release", target=hold)
     return hold
-
-
-def _locked(actor: Actor, name: str) -> Subject:
-    if person := lock_subject(ensure_subject(actor.tenant_id, name).id):
-        return person
-    raise Conflict("This person has just been erased.", field="subject")

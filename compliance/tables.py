@@ -7,11 +7,13 @@ from graphlib import TopologicalSorter
 from typing import Any
 from uuid import UUID
 
-from django.db.models import FileField, ForeignKey, Model, QuerySet
+from django.db.models import SET_NULL, FileField, ForeignKey, Model, QuerySet
 
 from core.registry import Kept, PersonalData, declarations
 
 CHUNK = 1_000
+# Short-lived rows of these retention classes may quote anything that the person said.
+_COPIES = {"traces", "exports", "one day"}
 
 
 @dataclass(frozen=True)
@@ -32,6 +34,14 @@ class Table:
         return self.rules.erase if isinstance(self.rules.erase, Kept) else None
 
     @property
+    def holds_copies(self) -> bool:
+        return self.rules.retention in _COPIES
+
+    @property
+    def is_dated(self) -> bool:
+        return any(field.name == "created_at" for field in self.model._meta.concrete_fields)
+
+    @property
     def foreign_keys(self) -> list[ForeignKey]:
         return [f for f in self.model._meta.concrete_fields if isinstance(f, ForeignKey)]
 
@@ -46,13 +56,13 @@ class Table:
 def personal_tables() -> list[Table]:
     """Each table comes before those that point at it."""
     tables = {d.model: Table(d.model, d.holds, d.personal) for d in declarations() if d.personal}
-    # Optional keys are left out: they may form cycles, and the ORM clears or follows them.
+    # Keys that are only cleared may form cycles, and need no order.
     parents = {
         model: [
             key.related_model
             for key in table.foreign_keys
             if key.related_model in tables.keys() - {model}
-            and (not key.null or key.attname == table.rules.subject_column)
+            and key.remote_field.on_delete is not SET_NULL
         ]
         for model, table in tables.items()
     }

@@ -16,6 +16,8 @@ class LedgerOrigin(models.Model):
 @unscoped_data("The ledger entries that this database has seen. A restore rolls them back.")
 class AppliedEntry(models.Model):
     name = models.CharField(max_length=100, primary_key=True)
+    # A copy, from which a ledger that lost the entry gets it back.
+    content = models.TextField()
 
     def __str__(self) -> str:
         return self.name

@@ -15,6 +15,7 @@ from core.jobs.celery import declare_queues
 from core.management.base import KithbaseCommand
 from operations.launcher import preflight, supervisor
 from operations.launcher.supervisor import Part
+from operations.startup import require_ledger_applied
 from retrieval.spaces import configured_model_differs
 
 STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
@@ -76,6 +77,7 @@ class Command(KithbaseCommand):
         try:
             call_command("migrate", verbosity=0)
             declare_queues()
+            require_ledger_applied()
             if configured_model_differs():
                 self._say(
                     f"Searches do not use KITHBASE_EMBEDDER ({settings.KITHBASE_EMBEDDER}): stored "

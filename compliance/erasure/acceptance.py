@@ -1,0 +1,130 @@
+"""The moment of an erasure: one transaction that takes the data out of reach."""
+
+from collections import Counter
+from itertools import islice
+from uuid import UUID
+
+from django.db.models.functions import Least
+from django.utils import timezone
+
+from compliance import register
+from compliance.erasure.targets import Target, count
+from compliance.ledger.entries import Entry
+from compliance.models import Erasure, Export, PrivacyRequest
+from compliance.tables import CHUNK
+from core import audit
+from core.actors import Actor
+from core.jobs.queue import enqueue
+from core.models import ApiKey, Tombstone, User
+from core.tombstones import digest
+from memory.layers.changes import evidence_changed
+from memory.models import Conversation, Subject, SubjectName
+
+ERASE = "compliance.erase"
+_UNNAMED_KEY = "Key of an erased person"
+
+
+def accept(
+    actor: Actor,
+    entry: Entry,
+    targets: list[Target],
+    *,
+    request_id: UUID | None = None,
+    reapplied: bool = False,
+) -> Erasure:
+    """Call it in the scope of all subjects. A job does the deleting."""
+    subject_id = targets[0].subject_id if targets else None
+    counts: Counter[str] = Counter()
+    for target in targets:
+        Subject.objects.select_for_update(no_key=True).filter(id=target.subject_id).first()
+        counts += count(target)
+        _hide(entry, target)
+    _leave_tombstones(entry, subject_id)
+    if entry.extent == Erasure.Extent.SUBJECT:
+        _revoke_bound_keys(actor, entry)
+    # The job has no subject, or it would erase itself.
+    job = enqueue(
+        ERASE, tenant_id=actor.tenant_id, payload={"erasure": entry.erasure_id}, bulk=True
+    )
+    erasure = Erasure.objects.create(
+        id=entry.erasure_id,
+        tenant_id=actor.tenant_id,
+        created_at=entry.accepted_at,
+        subject_id=subject_id,
+        request=register.begin(
+            actor=actor,
+            subject_id=subject_id,
+            kind=PrivacyRequest.Kind.ERASURE,
+            request_id=request_id,
+        ),
+        job_id=job.id,
+        extent=entry.extent,
+        found=bool(targets),
+        targets=[target.to_json() for target in targets],
+        erased=counts,
+        reapplied=reapplied,
+    )
+    action = "erasure.reapply" if reapplied else "erasure.accept"
+    audit.record(
+        actor=actor, action=action, target=erasure, subject_id=subject_id, extent=entry.extent
+    )
+    return erasure
+
+
+def _hide(entry: Entry, target: Target) -> None:
+    Export.objects.filter(subject_id=target.subject_id).update(
+        expires_at=Least("expires_at", timezone.now())
+    )
+    target.resting_memories().update(erasing=True)
+    if target.is_whole:
+        Subject.objects.filter(id=target.subject_id).update(erasing=True)
+        SubjectName.objects.filter(subject_id=target.subject_id).delete()
+        target.messages_behind_shared_memories().update(erasing=True)
+        return
+    if target.conversations:
+        _fingerprint_messages(entry, target)
+    Conversation.objects.filter(id__in=target.conversations).update(erasing=True)
+    target.message_rows().update(erasing=True)
+    evidence_changed(subject_id=target.subject_id)
+
+
+def _leave_tombstones(entry: Entry, subject_id: UUID | None) -> None:
+    """Those of a part go with the person, so that someone who returns starts clean."""
+    owner = None if entry.extent == Erasure.Extent.SUBJECT else subject_id
+    Tombstone.objects.bulk_create(
+        _tombstone(entry, owner, hashed)
+        for hashed in entry.messages or entry.conversations or entry.subjects
+    )
+
+
+def _fingerprint_messages(entry: Entry, target: Target) -> None:
+    """A transcript that is sent again without dates is known only by its ids and words."""
+    names = list(SubjectName.objects.filter(subject_id=target.subject_id))
+    paths = target.message_rows().values_list("conversation__name", "external_id", "content")
+    tombstones = (
+        _tombstone(entry, target.subject_id, digest(entry.tenant_id, name.name, *path))
+        for path in paths.iterator(100)
+        for name in names
+    )
+    while batch := list(islice(tombstones, CHUNK)):
+        Tombstone.objects.bulk_create(batch)
+
+
+def _tombstone(entry: Entry, subject_id: UUID | None, hashed: str) -> Tombstone:
+    return Tombstone(
+        tenant_id=entry.tenant_id,
+        created_at=entry.accepted_at,
+        subject_id=subject_id,
+        digest=hashed,
+    )
+
+
+def _revoke_bound_keys(actor: Actor, entry: Entry) -> None:
+    bound = ApiKey.objects.filter(tenant_id=entry.tenant_id, created_at__lte=entry.accepted_at)
+    for key in bound.exclude(subject="").iterator():
+        if digest(entry.tenant_id, key.subject) in entry.subjects:
+            key.name, key.subject = _UNNAMED_KEY, ""
+            key.revoked_at = key.revoked_at or entry.accepted_at
+            key.save(update_fields=["name", "subject", "revoked_at"])
+            User.objects.filter(id=key.user_id).update(first_name=_UNNAMED_KEY)
+            audit.record(actor=actor, action="key.revoke", target=key)

@@ -1,0 +1,102 @@
+"""Previewing and requesting the erasure of a person, a conversation or one message."""
+
+from dataclasses import dataclass
+from uuid import UUID, uuid4
+
+from django.utils import timezone
+
+from compliance.erasure.acceptance import accept
+from compliance.erasure.targets import Target, count, extent_of, find_target
+from compliance.ledger import entries
+from compliance.models import AppliedEntry, Erasure
+from compliance.people import lock_named
+from compliance.states import is_held
+from core import audit
+from core.actors import Actor, Capability
+from core.database import lock_until_commit
+from core.errors import Conflict, NotFound
+from core.isolation import all_subjects_scope
+from core.models import Tenant
+from core.tombstones import digest
+from memory.subjects import find_subject
+
+
+class UnderLegalHold(Conflict):
+    code = "legal_hold"
+
+
+@dataclass(frozen=True)
+class Preview:
+    extent: str
+    found: bool
+    held: bool
+    counts: dict[str, int]
+
+
+def preview_erasure(
+    *, actor: Actor, subject: str, conversation: str = "", message_id: str = ""
+) -> Preview:
+    actor.require(Capability.HANDLE_PRIVACY)
+    extent = extent_of(conversation, message_id)
+    with all_subjects_scope(actor.tenant_id):
+        person = find_subject(actor.tenant_id, subject)
+        if not person:
+            return Preview(extent, found=False, held=False, counts={})
+        audit.record(actor=actor, action="erasure.preview", target=person, subject_id=person.id)
+        target = find_target(person, conversation, message_id)
+        held = is_held(person)
+        return Preview(extent, bool(target), held, dict(count(target)) if target else {})
+
+
+def request_erasure(
+    *,
+    actor: Actor,
+    subject: str,
+    conversation: str = "",
+    message_id: str = "",
+    request_id: UUID | None = None,
+) -> Erasure:
+    """Ids under which nothing is held are accepted too: a backup or an import may hold some."""
+    actor.require(Capability.HANDLE_PRIVACY)
+    extent_of(conversation, message_id)
+    with all_subjects_scope(actor.tenant_id):
+        person = lock_named(actor.tenant_id, subject)
+        if person and is_held(person):
+            raise UnderLegalHold("This person is under a legal hold.", field="subject")
+        target = find_target(person, conversation, message_id) if person else None
+        names = list(person.names.values_list("name", flat=True)) if person else [subject]
+        entry = _entry(actor.tenant_id, names, conversation, message_id, target)
+        erasure = accept(actor, entry, [target] if target else [], request_id=request_id)
+        if not Tenant.objects.get(id=actor.tenant_id).throwaway:
+            # Written before the commit: a crash between the two errs on the side of erasing.
+            lock_until_commit(entry.name)
+            AppliedEntry.objects.create(name=entry.name, content=entry.signed())
+            entries.write(entry.name, entry.signed())
+    return erasure
+
+
+def get_erasure(*, actor: Actor, erasure_id: UUID) -> Erasure:
+    actor.require(Capability.HANDLE_PRIVACY)
+    with all_subjects_scope(actor.tenant_id):
+        if erasure := Erasure.objects.filter(id=erasure_id).first():
+            return erasure
+    raise NotFound("There is no such erasure.")
+
+
+def _entry(
+    tenant_id: UUID, names: list[str], conversation: str, message: str, target: Target | None
+) -> entries.Entry:
+    def hashed(*path: str) -> list[str]:
+        return [digest(tenant_id, name, *path) for name in names] if all(path) else []
+
+    rows = [*target.conversations, *target.messages] if target else []
+    return entries.Entry(
+        erasure_id=uuid4(),
+        tenant_id=tenant_id,
+        accepted_at=timezone.now(),
+        extent=extent_of(conversation, message),
+        subjects=hashed(),
+        conversations=hashed(conversation),
+        messages=hashed(conversation, message),
+        rows=[digest(tenant_id, row_id) for row_id in rows],
+    )

@@ -1,0 +1,79 @@
+"""Which rows an export holds, and their form in the archive."""
+
+from collections.abc import Iterator
+from datetime import date, datetime, timedelta
+from typing import Any
+from uuid import UUID
+
+from django.db.models import Q, QuerySet
+from django.utils.duration import duration_iso_string
+
+from compliance.tables import Table, personal_tables
+from core.isolation import subject_scope
+from memory.layers.profile import build_profile
+from memory.models import SubjectMerge
+
+FORMAT = "kithbase-export"
+VERSION = 1
+MANIFEST = "manifest.json"
+AUTHORS = "authors.json"
+# The one section that is no table. An import derives it again.
+PROFILE = "profile"
+# Few enough that the longest messages still fit in memory.
+ROWS_AT_ONCE = 100
+
+
+def exported_tables() -> list[Table]:
+    return [table for table in personal_tables() if isinstance(table.rules.export, str)]
+
+
+def member_name(section: str) -> str:
+    return f"data/{section}.json"
+
+
+def columns(table: Table) -> list[Any]:
+    fields = table.model._meta.concrete_fields
+    return [field for field in fields if field.name != "tenant" and not field.generated]
+
+
+def exported_rows(table: Table, subject_id: UUID | None) -> QuerySet[Any]:
+    """The person's rows, and the shared rows that theirs point at, such as a shared memory."""
+    column = table.rules.subject_column
+    wanted = Q(**{f"{column}__in": [subject_id]})
+    if table.model._meta.get_field(column).null:
+        for other in exported_tables():
+            for key in other.foreign_keys:
+                if key.related_model is table.model:
+                    cited = other.rows_of(subject_id).values(key.attname)
+                    wanted |= Q(**{column: None}, pk__in=cited)
+    return table.rows().filter(wanted).order_by(*(["created_at"] if table.is_dated else []), "pk")
+
+
+def records(table: Table, subject_id: UUID | None) -> Iterator[dict[str, Any]]:
+    names = [field.attname for field in columns(table)]
+    yield from exported_rows(table, subject_id).values(*names).iterator(ROWS_AT_ONCE)
+    if table.kept:
+        # A merge does not rewrite the audit log, which knows the person by their former ids.
+        for merge in SubjectMerge.objects.filter(subject_id__in=[subject_id]):
+            with subject_scope(merge.tenant_id, merge.former_id):
+                yield from table.rows_of(merge.former_id).values(*names).iterator(ROWS_AT_ONCE)
+
+
+def profile(subject_id: UUID | None) -> list[dict[str, Any]]:
+    """As agents are given it: the leading memories of each kind."""
+    return [
+        {"section": section.title, "text": memory.text, "memory_id": memory.id}
+        for section in (build_profile(subject_id).sections if subject_id else [])
+        for memory in section.memories
+    ]
+
+
+def as_json(value: object) -> str:
+    """Django's encoder would drop the microseconds that order messages."""
+    if isinstance(value, datetime | date):
+        return value.isoformat()
+    if isinstance(value, timedelta):
+        return duration_iso_string(value)
+    if isinstance(value, UUID):
+        return str(value)
+    raise TypeError(f"An export cannot hold a {type(value).__name__}.")

@@ -1,0 +1,124 @@
+"""Erasing again what a restore brought back."""
+
+from collections import defaultdict
+from functools import cache
+from uuid import UUID, uuid4
+
+from django.db import transaction
+
+from compliance.erasure.acceptance import accept
+from compliance.erasure.sweep import carry_out
+from compliance.erasure.targets import Target
+from compliance.ledger import entries
+from compliance.ledger.entries import Entry, LedgerError
+from compliance.models import AppliedEntry, Erasure, LedgerOrigin
+from core.actors import Actor
+from core.database import lock_until_commit, query
+from core.isolation import all_subjects_scope
+from core.models import Tenant
+from core.registry import declarations
+from core.tombstones import digest
+from memory.models import Conversation, Message, SubjectName
+
+NO_LEDGER = (
+    "The erasure ledger of this database was not found, so people erased since the backup would "
+    "come back. Copy the `ledger` folder from the old data folder, or set KITHBASE_LEDGER_DIR."
+)
+
+
+def apply_ledger(*, without_ledger: bool = False) -> int:
+    """Bring the database and the ledger level. Returns how many erasures were done again."""
+    _require_whole_database()
+    with transaction.atomic():
+        lock_until_commit("erasure ledger")
+        # Read before the ledger: an erasure accepted meanwhile writes its file before it commits.
+        known = set(AppliedEntry.objects.values_list("name", flat=True))
+        origins, names = entries.listing()
+        _pair(origins, without_ledger=without_ledger)
+        if known:
+            # Under another key, no hash would match and nothing would say so.
+            entries.parse(max(known), AppliedEntry.objects.get(name=max(known)).content)
+        for lost in AppliedEntry.objects.filter(name__in=known - set(names)):
+            entries.write(lost.name, lost.content)
+    people = cache(_people)
+    applied = 0
+    for name in names:
+        if name in known:
+            continue
+        with transaction.atomic():
+            # Waits for the process that wrote the file, which may be about to commit.
+            lock_until_commit(name)
+            if AppliedEntry.objects.filter(name=name).exists():
+                continue
+            entry = entries.read(name)
+            AppliedEntry.objects.create(name=name, content=entry.signed())
+            if not Tenant.objects.filter(id=entry.tenant_id).exists():
+                continue
+            with all_subjects_scope(entry.tenant_id):
+                targets = _targets(entry, people(entry.tenant_id))
+                accept(Actor.system(entry.tenant_id), entry, targets, reapplied=True)
+        carry_out(entry.tenant_id, entry.erasure_id)
+        applied += 1
+    return applied
+
+
+def _require_whole_database() -> None:
+    """pg_restore adds the policies after the rows, so until then it has not finished."""
+    tables = [d.model._meta.db_table for d in declarations() if d.isolation != "none"]
+    if query(
+        """SELECT FROM unnest(%s::text[]) AS name WHERE NOT EXISTS (
+             SELECT FROM pg_policy JOIN pg_class ON pg_class.oid = polrelid
+             WHERE polrelid = to_regclass(name) AND relrowsecurity)""",
+        [tables],
+    ):
+        raise LedgerError(
+            "The database is not whole: a restore is unfinished, or `kithbase migrate` has not run."
+        )
+
+
+def _pair(origins: list[str], *, without_ledger: bool) -> None:
+    ours = LedgerOrigin.objects.first()
+    if ours and str(ours.id) not in origins and not without_ledger:
+        raise LedgerError(
+            f"{NO_LEDGER} If it is lost, `kithbase apply_ledger --without-ledger` starts a new one."
+        )
+    ours = ours or LedgerOrigin.objects.create(id=uuid4())
+    if str(ours.id) not in origins:
+        entries.write_origin(ours.id)
+
+
+def _people(tenant_id: UUID) -> dict[str, str]:
+    names = SubjectName.objects.values_list("name", flat=True)
+    return {digest(tenant_id, name): name for name in names.iterator()}
+
+
+def _targets(entry: Entry, people: dict[str, str]) -> list[Target]:
+    """What the entry names in this database. Whatever came after it is someone's fresh start."""
+    names = [people[hashed] for hashed in entry.subjects if hashed in people]
+    held = SubjectName.objects.filter(name__in=names, subject__created_at__lte=entry.accepted_at)
+    by_subject = defaultdict(list)
+    for subject_id, name in held.values_list("subject_id", "name"):
+        by_subject[subject_id].append(name)
+    targets = [_target(entry, subject_id, names[0]) for subject_id, names in by_subject.items()]
+    return [target for target in targets if target]
+
+
+def _target(entry: Entry, subject_id: UUID, name: str) -> Target | None:
+    if entry.extent == Erasure.Extent.SUBJECT:
+        return Target(subject_id)
+    older = {"subject_id": subject_id, "erasing": False, "created_at__lte": entry.accepted_at}
+    whole = entry.extent == Erasure.Extent.CONVERSATION
+    rows = (
+        Conversation.objects.filter(**older).values_list("id", "name")
+        if whole
+        else Message.objects.filter(**older).values_list("id", "conversation__name", "external_id")
+    )
+    wanted = {*entry.rows, *(entry.conversations if whole else entry.messages)}
+    ids = [
+        row_id
+        for row_id, *path in rows.iterator()
+        if wanted & {digest(entry.tenant_id, row_id), digest(entry.tenant_id, name, *path)}
+    ]
+    if not ids:
+        return None
+    return Target(subject_id, conversations=ids) if whole else Target(subject_id, messages=ids)

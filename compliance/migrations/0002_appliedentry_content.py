@@ -1,0 +1,14 @@
+from django.db import migrations, models
+
+
+class Migration(migrations.Migration):
+    dependencies = [("compliance", "0001_initial")]
+
+    operations = [
+        migrations.AddField(
+            model_name="appliedentry",
+            name="content",
+            field=models.TextField(default=""),
+            preserve_default=False,
+        ),
+    ]
