@@ -5,7 +5,9 @@ from typing import Any
 from uuid import UUID
 
 from core.database import query
-from core.filters import Column, Filter, filter_sql, unknown_key, unproven_keys
+from core.filters import Column, Combination, Filter, filter_sql, unknown_key, unproven_keys
+from core.errors import Invalid
+from memory.layers.names import name_key
 from memory.recall.types import Recall
 
 # Expiry is tested here as well as by a job, so that it holds with no worker running.
@@ -18,6 +20,10 @@ _AGENT = "(SELECT name FROM core_apikey WHERE user_id = m.agent_id)"
 _KIND = """CASE WHEN m.type IN ('event', 'task') THEN 'episodic'
     WHEN m.type IN ('procedure', 'lesson') THEN 'procedural' ELSE 'semantic' END"""
 _CONVERSATION = "(SELECT name FROM memory_conversation WHERE id = m.conversation_id)"
+_NAMES_ENTITY = """EXISTS (SELECT FROM memory_entitymention WHERE memory_id = m.id
+    AND key = ANY(%s::text[] || ARRAY(
+        SELECT other.key FROM memory_entityalias used
+        JOIN memory_entityalias other USING (subject_id, entity) WHERE used.key = ANY(%s::text[]))))"""
 # Each field's type, and its SQL for a memory and for a message.
 _FIELDS: dict[str, tuple[type, str, str]] = {
     "type": (str, "m.type", "NULL::text"),
@@ -34,6 +40,8 @@ _FIELDS: dict[str, tuple[type, str, str]] = {
     "agent": (str, _AGENT, _AGENT),
     "occurred_at": (datetime, "m.stated_at", "m.occurred_at"),
     "expires_at": (datetime, "m.expires_at", "NULL::timestamptz"),
+    # A memory names many entities, so `_compiled` writes this test itself.
+    "entity": (str, "", "NULL::text"),
     "role": (str, "NULL::text", "m.role"),
     "name": (str, "NULL::text", "m.name"),
     "conversation": (str, "NULL::text", _CONVERSATION),
@@ -77,6 +85,19 @@ def refuse_unknown_keys(filters: Filter, subject_id: UUID | None) -> None:
 def _named(
     filters: Filter, prefix: str, metadata: str, columns: dict[str, Column]
 ) -> tuple[str, dict[str, Any]]:
-    sql, values = filter_sql(filters, metadata=metadata, columns=columns)
+    sql, values = _compiled(filters, metadata, columns)
     params = {f"{prefix}{index}": value for index, value in enumerate(values)}
     return sql % tuple(f"%({name})s" for name in params), params
+
+
+def _compiled(node: Filter, metadata: str, columns: dict[str, Column]) -> tuple[str, list[Any]]:
+    if isinstance(node, Combination):
+        parts = [_compiled(part, metadata, columns) for part in node.parts]
+        joined = f" {node.word} ".join(sql for sql, _ in parts)
+        return f"({joined})", [value for _, values in parts for value in values]
+    if node.key != "entity" or columns["entity"].sql:
+        return filter_sql(node, metadata=metadata, columns=columns)
+    if node.op not in ("eq", "ne", "in"):
+        raise Invalid('"entity" takes eq, ne or in.', field="filters")
+    keys = [name_key(str(name)) for name in node.values]
+    return ("NOT " if node.op == "ne" else "") + _NAMES_ENTITY, [keys, keys]

@@ -13,11 +13,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from core.database import query
+from memory.layers.entities import memories_named_in
 from memory.recall import conditions
 from memory.recall.ranking.features import Floats, Pool
 from memory.recall.ranking.pieces import INDEX_VERSION, TERM
 from memory.recall.ranking.scores import standing
-from memory.recall.records import NO_TURN, RECORD, key_sql
+from memory.recall.records import NO_TURN, RECORD, key_of, key_sql
 from memory.recall.types import Recall
 from retrieval.spaces import QueryVector
 
@@ -34,6 +35,8 @@ class Fetched:
     # One value an item. Messages that a filter rules out still lend their neighbours context.
     allowed: NDArray[np.bool_]
     standing: Floats
+    # Memories of an entity that the query names, if this person's entities have aliases.
+    named: NDArray[np.bool_]
 
 
 def fetch(
@@ -42,7 +45,7 @@ def fetch(
     """None if there is nothing to rank. Needs the subject's scope."""
     statement, params = _statement(request, vector)
     params |= {"subject": subject_id, "project": request.project, "at": request.as_of or now}
-    [(packed, terms, cosines, memories, erased, matching)] = query(statement, params)
+    [(packed, terms, cosines, memories, erased, matching, alias_tenant)] = query(statement, params)
     records = np.frombuffer(packed or b"", RECORD)
     live = np.frombuffer(memories or b"", _MEMORY)
 
@@ -92,7 +95,10 @@ def fetch(
             for n in ("confidence", "age_days")
         )
     )
-    return Fetched(pool, records, allowed, priors)
+    # Without aliases, an entity's name is a keyword like any other, and needs no statement.
+    ids = memories_named_in(alias_tenant, subject_id, request.query) if alias_tenant else ()
+    named = np.isin(items["key"], [key_of(id) for id in ids])
+    return Fetched(pool, records, allowed, priors, named)
 
 
 def _lookup(wanted: NDArray[Any], keys: NDArray[Any], values: NDArray[Any]) -> Floats:
@@ -140,7 +146,8 @@ def _statement(request: Recall, vector: QueryVector | None) -> tuple[str, dict[s
                (SELECT string_agg(packed, '') FROM ({memories}) memories),
                (SELECT string_agg({key_sql("id")}, '') FROM memory_conversation
                 WHERE subject_id = %(subject)s AND erasing),
-               ({matching})
+               ({matching}),
+               (SELECT tenant_id FROM memory_entityalias WHERE subject_id = %(subject)s LIMIT 1)
         FROM ({entries}) entries"""
     return statement, params
 

@@ -28,6 +28,7 @@ from retrieval.spaces import QueryVector, embed_query
 REDUNDANT_SHARE = 0.6
 REDUNDANT_PENALTY = 4.0
 OUTDATED_PENALTY = 0.5
+ENTITY_BONUS = 4.0
 SUCCESSORS = 20
 _JUST_ABOVE = 0.01
 _NOTES = {
@@ -115,6 +116,8 @@ class _Ranking:
         self.relevant = scores.relevant(
             self.signals, question, cosine=settings.KITHBASE_RELEVANT_COSINE
         )
+        self.points += ENTITY_BONUS * fetched.named
+        self.relevant |= fetched.named
         self.eligible = fetched.allowed & (has_vector | (self.signals.coverage > 0) | self.relevant)
         self.items = fetched.records.take(fetched.pool.first_piece)
         first = fetched.pool.messages
@@ -210,6 +213,7 @@ class _Ranking:
         sentences = (
             _NOTES.get(each.status),
             self.notes.get(item),
+            "It is about an entity that the query names." if self.fetched.named[item] else None,
             scores.explain(self.signals.matrix[:, item]),
         )
         each.reason = " ".join(filter(None, sentences))

@@ -1,3 +1,8 @@
+from uuid import uuid4
+
+from core.isolation import all_subjects_scope
+from memory.layers.entities import record_entities
+from memory.models import EntityAlias
 from tests.recall.stored import ago
 
 SMALL_TALK = ["Nice weather today", "The bus was late again", "I watched a film about whales"]
@@ -84,3 +89,17 @@ def test_odd_queries_are_answered(ada, texts):
         assert len(texts(query)) == 2
     assert len(texts("999 years ago", asked_at="1900-01-01T00:00:00Z")) == 2
     assert len(texts("999 years ago, last 999 years", asked_at="9000-12-31T00:00:00Z")) == 2
+
+
+def test_an_entity_is_found_and_filtered_by_its_alias(ada, texts):
+    about, _ = ada.memory("Robert fixes the roof"), ada.memory("Dad's army is a good show")
+    with all_subjects_scope(ada.tenant_id):
+        record_entities(about, ["Robert"])
+        entity = uuid4()
+        for name in ("Robert", "Bobby"):
+            EntityAlias.objects.create(
+                entity=entity, name=name, key=name.lower(), given=True, **ada.owner
+            )
+    assert texts("Is Bobby any good?")[0] == about.text
+    for op, expected in (("eq", [about.text]), ("ne", ["Dad's army is a good show"])):
+        assert texts("good", filters={"key": "entity", "op": op, "value": "Bobby"}) == expected
