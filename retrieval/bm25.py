@@ -19,7 +19,7 @@ B = 0.4
 # Impacts are stored, so they cannot depend on a corpus's changing average length.
 TYPICAL_LENGTH = 80
 _IMPACT_STEPS = 1000
-_TERM_ID = np.dtype("<i4")
+TERM_ID = np.dtype("<i4")
 
 Scores = NDArray[np.float64]
 
@@ -29,16 +29,16 @@ def term_id(term: str) -> int:
 
 
 def pack(terms: Iterable[str]) -> bytes:
-    return np.fromiter(map(term_id, terms), _TERM_ID).tobytes()
+    return np.fromiter(map(term_id, terms), TERM_ID).tobytes()
 
 
 def length(packed: bytes) -> int:
-    return len(packed) // _TERM_ID.itemsize
+    return len(packed) // TERM_ID.itemsize
 
 
 def impacts(packed: bytes) -> dict[int, int]:
     """Each term's weight in a text as a small integer, by which postings are ordered."""
-    ids, counts = np.unique(np.frombuffer(packed, _TERM_ID), return_counts=True)
+    ids, counts = np.unique(np.frombuffer(packed, TERM_ID), return_counts=True)
     weights = _saturated(counts, length(packed) / TYPICAL_LENGTH) * _IMPACT_STEPS
     return dict(zip(ids.tolist(), weights.astype(int).tolist(), strict=True))
 
@@ -85,7 +85,7 @@ class KeywordScores:
 
 
 def score(texts: Sequence[bytes], query: KeywordQuery, corpus: Corpus) -> KeywordScores:
-    sequence = np.frombuffer(b"".join(texts), _TERM_ID)
+    sequence = np.frombuffer(b"".join(texts), TERM_ID)
     lengths = np.array([length(text) for text in texts])
     owners = np.repeat(np.arange(len(texts)), lengths)
     relative_lengths = (lengths / max(corpus.average_length, 1))[:, None]

@@ -3,26 +3,19 @@
 from dataclasses import replace
 from uuid import UUID
 
-import numpy as np
 from django.conf import settings
 
 from core.actors import Actor
-from knowledge.search import Hit, Results, Search, compare, search_embedded
-from memory.recall.loading import load_vectors
-from memory.recall.types import Recollection
-from retrieval.embedders.base import unit_length
+from knowledge.search import Hit, Search, search_embedded
+from memory.recall.search import use_stable_plans
 from retrieval.spaces import QueryVector
+from routing.hints import hint_gains
 from routing.memories import Known
 from routing.models import RoutingPolicy
 from routing.preferences import Verdict, judge
 from routing.types import Ask, Candidate
 
 PASSAGES = 20
-HINT_CHARACTERS = 600
-# Memory only reorders what the query finds, so an unrelated memory cannot bring a passage in.
-HINT_COSINE_WEIGHT = 0.4
-HINT_BM25_WEIGHT = 0.015
-HINT_BM25_CAP = 25.0
 PREFERENCE_BOOST = 0.25
 # A passage this far behind the best one is filler.
 LEAST_SHARE_OF_BEST = 0.5
@@ -38,18 +31,19 @@ def gather(
 ) -> tuple[list[Candidate], list[UUID]]:
     """Passages, best first, and the ids of what personalised them. Needs the subject's scope."""
     request = Search(text, PASSAGES, filters=ask.filters, reader_groups=ask.reader_groups)
-    results = search_embedded(actor=actor, request=request, vector=vector)
-    hits = results.hits
+    hits = search_embedded(actor=actor, request=request, vector=vector).hits
+    # Document search ends by restoring the planner's defaults.
+    use_stable_plans()
     best = max((hit.score for hit in hits), default=0)
     dropped = ["" if _is_relevant(hit, min(best, 1)) else "not relevant" for hit in hits]
     gains, verdicts, used = [0.0] * len(hits), [Verdict()] * len(hits), []
     if ask.personalise and dropped.count("") > 1:
         if policy.personalise and known.hints:
-            gains = _gains(results, known.hints, vector)
+            gains = hint_gains(hits, known.hints, text, vector)
             used = [hint.id for hint in known.hints]
         if policy.preferences != RoutingPolicy.Preferences.OFF:
             metadata = [{} if why else hit.metadata for hit, why in zip(hits, dropped, strict=True)]
-            verdicts = judge(metadata, known.standing, text)
+            verdicts = judge(metadata, known.read_standing, text)
             used += [verdict.memory_id for verdict in verdicts if verdict.memory_id]
 
     ranked = []
@@ -72,20 +66,6 @@ def _is_relevant(hit: Hit, best: float) -> bool:
     # Two weak signs together count as one strong one.
     alone = hit.cosine / settings.KITHBASE_RELEVANT_COSINE + hit.coverage >= 1.1
     return alone and hit.score >= LEAST_SHARE_OF_BEST * best
-
-
-def _gains(results: Results, hints: list[Recollection], vector: QueryVector | None) -> list[float]:
-    """The hints' stored vectors are reused, so personalising embeds nothing."""
-    entries = [hint.entry_id for hint in hints if hint.entry_id]
-    stored = load_vectors(entries, vector.space) if vector else []
-    mean = (
-        replace(vector, vector=unit_length(np.sum(stored, axis=0))) if vector and stored else None
-    )
-    words = "\n".join(hint.text for hint in hints)[:HINT_CHARACTERS]
-    return [
-        HINT_COSINE_WEIGHT * max(cosine, 0) + HINT_BM25_WEIGHT * min(bm25, HINT_BM25_CAP)
-        for bm25, cosine in compare(results=results, text=words, vector=mean)
-    ]
 
 
 def _adjusted(hit: Hit, gain: float, verdict: Verdict) -> Hit:

@@ -1,13 +1,15 @@
 """The memory side of a context call. Everything here runs in the subject's scope."""
 
-from collections.abc import Sequence
+import json
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from uuid import UUID
 
 from django.utils import timezone
 
 from memory.layers.episodes import recent_episodes
-from memory.recall.loading import Standing, latest_turns, load_memories, standing_memories
+from memory.recall.excerpts import latest_turns
+from memory.recall.memories import Standing, binding_memories, load_memories, profile_memories
 from memory.recall.ranking.question import asks_about_the_past
 from memory.recall.search import recall
 from memory.recall.types import Recall, Recollection
@@ -21,7 +23,6 @@ TURN_CHARACTERS = 2000
 EXCERPT_CHARACTERS = 300
 HINTS = 3
 CASES = 5
-BINDING = 200
 # No recollection takes fewer tokens, which bounds how many a budget can hold.
 _LEAST_TOKENS = 30
 
@@ -31,7 +32,7 @@ class Known:
     candidates: list[Candidate] = field(default_factory=list)
     # The person's own words nearest to the query, and what holds whatever is asked.
     hints: list[Recollection] = field(default_factory=list)
-    standing: list[Standing] = field(default_factory=list)
+    read_standing: Callable[[], list[Standing]] = list
 
 
 def gather(
@@ -50,30 +51,41 @@ def gather(
         request = Recall(text, limit, project=ask.project, excerpt_characters=EXCERPT_CHARACTERS)
         ranked = recall(subject_id, request, vector)
 
-    standing = standing_memories(subject_id, ask.project, timezone.now())
-    binding = [each.id for each in standing if each.binding][:BINDING]
-    in_full = shown and policy.full_memory
-    profile = [each.id for each in standing if in_full and not each.binding]
-    by_id = {each.id: each for each in ranked}
-    for memory in load_memories(id for id in (*binding, *profile) if id not in by_id).values():
-        by_id[memory.id] = replace(memory, reason="It applies whatever is asked.")
-
-    candidates = [Candidate(by_id[id], "memory", essential=True) for id in binding if id in by_id]
+    whose = subject_id, ask.project, timezone.now()
+    binding = binding_memories(*whose)
+    matched = {each.id: each for each in ranked if each.relevant}
+    candidates = [
+        Candidate(matched.get(each.id) or _standing(each), "memory", essential=True)
+        for each in binding
+    ]
+    profile: list[Recollection] = []
+    if in_full := shown and policy.full_memory:
+        ids = [each.id for each in profile_memories(*whose) if each.id not in matched]
+        profile = list(load_memories(ids).values())
+    placed = {each.id for each in (*binding, *profile)}
     with_the_past = asks_about_the_past(text)
     candidates += [
         Candidate(each, "memory", dropped=_unfit(each, with_the_past) if shown else "not routed")
         for each in ranked
-        if each.id not in binding and (each.relevant or each.id not in profile)
+        if each.id not in placed
     ]
     if in_full and subject_id:
         cases = recent_episodes(
             subject_id, limit=CASES, project=ask.project, excluding=ask.conversation
         )
         candidates += [Candidate(case, "memory") for case in cases]
-    rest = (by_id[id] for id in profile if id in by_id)
-    candidates += [Candidate(each, "memory") for each in rest if not each.relevant]
+    candidates += [Candidate(_standing(each), "memory") for each in profile]
+
+    def read_standing() -> list[Standing]:
+        bound = [Standing(each.id, each.text, json.dumps(each.metadata)) for each in binding]
+        return bound + profile_memories(*whose)
+
     hints = [each for each in ranked if _is_hint(each, ask)]
-    return Known(candidates, hints[:HINTS], standing)
+    return Known(candidates, hints[:HINTS], read_standing)
+
+
+def _standing(memory: Recollection) -> Recollection:
+    return replace(memory, reason="It applies whatever is asked.")
 
 
 def _unfit(each: Recollection, with_the_past: bool) -> str:

@@ -3,11 +3,11 @@
 import json
 import re
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 from uuid import UUID
 
-from memory.recall.loading import Standing
+from memory.recall.memories import Standing
 
 _VALUE_CHARACTERS = 40
 _CLAUSE = re.compile(r"[.;!?,]\s|\bbut\b")
@@ -25,7 +25,9 @@ class Verdict(NamedTuple):
 
 
 def judge(
-    documents: Sequence[Mapping[str, Any]], memories: Sequence[Standing], query: str
+    documents: Sequence[Mapping[str, Any]],
+    read_memories: Callable[[], Sequence[Standing]],
+    query: str,
 ) -> list[Verdict]:
     """One verdict for each document's metadata.
 
@@ -33,9 +35,11 @@ def judge(
     """
     held = [{key: _values(value) for key, value in each.items()} for each in documents]
     options: defaultdict[str, set[str]] = defaultdict(set)
-    for metadata in held if memories else ():
+    for metadata in held:
         for key, values in metadata.items():
             options[key] |= values
+    # Most documents have no such keys, and then the memories are not even read.
+    memories = read_memories() if any(len(values) > 1 for values in options.values()) else []
     texts = [memory.text.casefold() for memory in memories]
     choices = {
         key: choice

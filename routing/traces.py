@@ -19,7 +19,7 @@ from core.isolation import all_subjects_scope
 from knowledge.search import Hit
 from memory.layers.episodes import Digest
 from memory.models import Message
-from memory.recall.loading import array_literal
+from memory.recall.records import array_literal
 from memory.recall.search import Person
 from memory.recall.types import Recollection
 from memory.redaction import redact

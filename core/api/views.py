@@ -1,4 +1,4 @@
-from functools import partial
+from functools import cache, partial
 from typing import Any, cast
 
 from rest_framework.request import Request
@@ -44,7 +44,15 @@ class ApiView(APIView):
             setattr(self, method, lambda *_, **__: idempotency.once(self.actor, request, write))
 
 
+@cache
+def _shared(serializer: type[Serializer]) -> Serializer:
+    """Building the fields costs more than validating, which keeps no state on them."""
+    return serializer()
+
+
 def _validated(serializer: type[Serializer], data: Any) -> dict[str, Any]:
+    if type(data) is dict:
+        return _shared(serializer).run_validation(data)
     form = serializer(data=data)
     form.is_valid(raise_exception=True)
     return form.validated_data

@@ -5,8 +5,8 @@ from typing import Any
 from uuid import UUID
 
 from core.database import query
-from core.filters import Column, Combination, Filter, filter_sql, unknown_key, unproven_keys
 from core.errors import Invalid
+from core.filters import Column, Combination, Filter, filter_sql, unknown_key, unproven_keys
 from memory.layers.names import name_key
 from memory.recall.types import Recall
 

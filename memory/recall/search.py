@@ -13,7 +13,8 @@ from core.actors import Actor, Capability
 from core.database import query
 from core.isolation import all_subjects_scope, subject_scope
 from memory.recall import conditions
-from memory.recall.loading import Excerpt, load_excerpts, load_memories
+from memory.recall.excerpts import Excerpt, load_excerpts
+from memory.recall.memories import load_memories
 from memory.recall.pool import Fetched, fetch
 from memory.recall.ranking import scores
 from memory.recall.ranking.features import Floats, Signals, signals
@@ -29,7 +30,6 @@ REDUNDANT_SHARE = 0.6
 REDUNDANT_PENALTY = 4.0
 OUTDATED_PENALTY = 0.5
 ENTITY_BONUS = 4.0
-SUCCESSORS = 20
 _JUST_ABOVE = 0.01
 _NOTES = {
     "superseded": "No longer current: this was superseded.",
@@ -177,7 +177,8 @@ class _Ranking:
             self._lift(closest, item, "It comes from a message that matches.")
             message.redundant = True
         if message.status != "active":
-            if (current := self._successor(message.superseded_by)) is not None:
+            live = (n for n in map(self._item_of, excerpt.successors) if n is not None)
+            if (current := next(live, None)) is not None:
                 self._lift(current, item, "It replaced something that matches.")
             self.points[item] -= OUTDATED_PENALTY
         self.points[item] -= REDUNDANT_PENALTY * message.redundant
@@ -188,14 +189,6 @@ class _Ranking:
         if self.points[memory] <= self.points[message]:
             self.points[memory] = self.points[message] + _JUST_ABOVE
             self.notes[memory] = note
-
-    def _successor(self, memory_id: UUID | None) -> int | None:
-        for _ in range(SUCCESSORS if self.memory_item else 0):
-            if not memory_id or self._item_of(memory_id) is not None:
-                break
-            rows = query("SELECT superseded_by_id FROM memory_memory WHERE id = %s", [memory_id])
-            memory_id = rows[0][0] if rows else None
-        return self._item_of(memory_id)
 
     def _item_of(self, memory_id: UUID | None) -> int | None:
         return self.memory_item.get(key_of(memory_id)) if memory_id else None

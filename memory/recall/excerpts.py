@@ -1,25 +1,20 @@
-"""Reading the few messages and memories that will be shown. Each function needs a scope."""
+"""Reading the few messages that will be shown. Each function needs a scope."""
 
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime
 from typing import NamedTuple
 from uuid import UUID
 
-import numpy as np
 from django.utils import timezone
 
 from core.database import query
-from memory.recall.conditions import HOLDS_NOW
-from memory.recall.pool import own_and_shared
+from memory.recall.records import array_literal
 from memory.recall.types import Quote, Recollection
 from memory.transcripts import own_words
-from retrieval.embedders.base import Vector
-from retrieval.spaces import Space
 
-QUOTES = 20
-STANDING_MEMORIES = 100
+SUCCESSORS = 20
 _WITHHELD = ("rejected", "quarantined", "deleted")
 
 
@@ -30,7 +25,8 @@ class Mark(NamedTuple):
     end: int
     status: str
     memory_id: UUID | None
-    superseded_by: UUID | None
+    # What replaced the memory, what replaced that, and so on.
+    successors: list[UUID]
     # True if it is in the turn that this one replies to.
     inherited: bool
 
@@ -40,17 +36,24 @@ class Excerpt:
     recollection: Recollection
     # Memories of these words that still hold.
     marks: list[Mark]
+    successors: list[UUID]
 
 
 # A reply often repeats what it was told, so it answers for the turn before it as well.
-_MARKS = """
+_MARKS = f"""
     SELECT json_agg(json_build_array(k.start, k."end", k.status, k.id, k.next, said.id <> m.id))
     FROM (SELECT m.id UNION ALL
           (SELECT id FROM memory_message WHERE m.role <> 'user'
              AND conversation_id = m.conversation_id AND position < m.position
            ORDER BY position DESC LIMIT 1)) said,
     LATERAL (
-        SELECT e.start, e."end", y.id, y.superseded_by_id AS next,
+        SELECT e.start, e."end", y.id,
+               CASE WHEN y.superseded_by_id IS NOT NULL THEN ARRAY(
+                   WITH RECURSIVE chain(id) AS (
+                       SELECT y.superseded_by_id UNION ALL
+                       SELECT (SELECT superseded_by_id FROM memory_memory WHERE id = chain.id)
+                       FROM chain WHERE id IS NOT NULL)
+                   SELECT id FROM chain WHERE id IS NOT NULL LIMIT {SUCCESSORS}) END AS next,
                CASE WHEN y.status IN ('rejected', 'quarantined') THEN y.status
                     WHEN y.status = 'superseded'
                         AND (%(now)s OR y.valid_to IS NULL OR y.valid_to <= %(at)s) THEN y.status
@@ -90,7 +93,14 @@ def load_excerpts(
     excerpts = {}
     for id, conversation, external_id, role, name, project, said_at, whole, piece, packed in rows:
         marks = [
-            Mark(start, end, status, _uuid(memory), _uuid(following), inherited)
+            Mark(
+                start,
+                end,
+                status,
+                memory and UUID(memory),
+                [*map(UUID, following or ())],
+                inherited,
+            )
             for start, end, status, memory, following, inherited in json.loads(packed or "[]")
         ]
         is_whole = whole and not any(mark.status in _WITHHELD for mark in marks)
@@ -100,6 +110,7 @@ def load_excerpts(
         if any(mark.status in _WITHHELD for mark in marks):
             continue
         ended = min((m for m in marks if m.status != "active"), key=_severity, default=None)
+        successors = ended.successors if ended else []
         recollection = Recollection(
             source="message",
             id=id,
@@ -108,12 +119,12 @@ def load_excerpts(
             occurred_at=said_at,
             evidence=[Quote(id, conversation, external_id, start, start + len(text), text)],
             status=ended.status if ended else "active",
-            superseded_by=ended.superseded_by if ended else None,
+            superseded_by=successors[0] if successors else None,
             role=role,
             name=name,
         )
         own = [mark for mark in marks if mark.status == "active" and not mark.inherited]
-        excerpts[id] = Excerpt(recollection, own)
+        excerpts[id] = Excerpt(recollection, own, successors)
     return excerpts
 
 
@@ -137,15 +148,6 @@ def latest_turns(
     return [excerpts[id].recollection for id in spans if id in excerpts]
 
 
-def load_vectors(entry_ids: Iterable[int], space: Space) -> list[Vector]:
-    rows = query(
-        f"""SELECT halfvec_send(vector) FROM recall_entryvector
-            WHERE owner_id = ANY(%s::int8[]) AND space_id = {space.id}""",
-        [array_literal(entry_ids)],
-    )
-    return [np.frombuffer(packed, ">f2", offset=4).astype(np.float32) for (packed,) in rows]
-
-
 def _bears_on(mark: Mark, start: int, end: int) -> bool:
     if mark.inherited:
         return mark.status in _WITHHELD or start == 0
@@ -154,87 +156,4 @@ def _bears_on(mark: Mark, start: int, end: int) -> bool:
 
 
 def _severity(mark: Mark) -> tuple[bool, bool]:
-    return mark.status != "superseded", mark.superseded_by is None
-
-
-def load_memories(ids: Iterable[UUID]) -> dict[UUID, Recollection]:
-    if not (ids := list(ids)):
-        return {}
-    rows = query(
-        f"""SELECT m.id, m.scope, m.text, m.stated_at, m.status, m.superseded_by_id, m.type,
-                   m.confidence, m.affirmed_at, m.expires_at, m.disputed, m.metadata::text,
-                   m.sensitivity <> '' AND m.origin <> 'staff_verified',
-                   (SELECT json_agg(quote)::text FROM (
-                        SELECT json_build_array(s.id,
-                                   (SELECT name FROM memory_conversation
-                                    WHERE id = s.conversation_id),
-                                   s.external_id, e.start, e."end",
-                                   substr(s.content, e.start + 1, e."end" - e.start)) AS quote
-                        FROM memory_evidence e,
-                             LATERAL (SELECT * FROM memory_message
-                                      WHERE id = e.message_id OFFSET 0) s
-                        WHERE e.memory_id = m.id AND NOT s.erasing
-                        ORDER BY s.role <> 'user', s.occurred_at DESC LIMIT {QUOTES}) quotes)
-            FROM unnest(%s::uuid[]) wanted(id),
-                 LATERAL (SELECT * FROM memory_memory WHERE id = wanted.id OFFSET 0) m
-            WHERE NOT m.erasing""",
-        [array_literal(ids)],
-    )
-    memories = {}
-    for id, scope, text, stated_at, status, following, type, confidence, *rest in rows:
-        affirmed_at, expires_at, disputed, metadata, unverified, quotes = rest
-        memories[id] = Recollection(
-            source="memory",
-            id=id,
-            scope=scope,
-            text=text,
-            occurred_at=stated_at,
-            evidence=[Quote(UUID(said), *more) for said, *more in json.loads(quotes or "[]")],
-            status=status,
-            superseded_by=following,
-            type=type,
-            confidence=confidence,
-            affirmed_at=affirmed_at,
-            expires_at=expires_at,
-            unverified=unverified,
-            disputed=disputed,
-            metadata=json.loads(metadata),
-        )
-    return memories
-
-
-class Standing(NamedTuple):
-    """A memory that applies whatever is asked."""
-
-    id: UUID
-    # A constraint or a pinned memory. Otherwise it is a preference, or a fact about the person.
-    binding: bool
-    text: str
-    metadata: str
-
-
-def standing_memories(subject_id: UUID | None, project: str, now: datetime) -> list[Standing]:
-    """Binding ones first, the person's own before shared ones, then the latest."""
-    memories = own_and_shared(
-        "id, type = 'constraint' OR pinned AS binding, text, metadata, subject_id, affirmed_at",
-        "memory_memory m",
-        f"{HOLDS_NOW} AND (pinned OR type IN ('constraint', 'preference', 'fact', 'decision'))",
-    )
-    rows = query(
-        f"""SELECT id, binding, text, metadata::text FROM (
-                SELECT *, row_number() OVER (PARTITION BY binding ORDER BY affirmed_at DESC) AS n
-                FROM ({memories}) memories) numbered
-            WHERE binding OR n <= {STANDING_MEMORIES}
-            ORDER BY binding DESC, subject_id IS NULL, n""",
-        {"subject": subject_id, "project": project, "at": now},
-    )
-    return list(map(Standing._make, rows))
-
-
-def array_literal(values: Iterable[UUID | int]) -> str:
-    """Much quicker to send than a list, and one statement serves every length."""
-    return "{" + ",".join(map(str, values)) + "}"
-
-
-def _uuid(text: str | None) -> UUID | None:
-    return UUID(text) if text else None
+    return mark.status != "superseded", not mark.successors

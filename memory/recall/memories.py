@@ -1,0 +1,99 @@
+"""Reading the few memories that will be shown. Each function needs the subject's scope."""
+
+import json
+from collections.abc import Iterable
+from datetime import datetime
+from typing import Any, NamedTuple
+from uuid import UUID
+
+from core.database import query
+from memory.recall.conditions import HOLDS_NOW
+from memory.recall.pool import own_and_shared
+from memory.recall.records import array_literal
+from memory.recall.types import Quote, Recollection
+
+QUOTES = 20
+BINDING_MEMORIES = 200
+PROFILE_MEMORIES = 100
+
+_BINDS = "(pinned OR type = 'constraint')"
+_DESCRIBES = f"NOT {_BINDS} AND type IN ('preference', 'fact', 'decision')"
+
+
+class Standing(NamedTuple):
+    """A memory that describes the person whatever is asked."""
+
+    id: UUID
+    text: str
+    metadata: str
+
+
+def load_memories(ids: Iterable[UUID]) -> dict[UUID, Recollection]:
+    if not (ids := list(ids)):
+        return {}
+    found = _load("SELECT unnest(%(ids)s::uuid[]) AS id", {"ids": array_literal(ids)})
+    return {memory.id: memory for memory in found}
+
+
+def binding_memories(subject_id: UUID | None, project: str, now: datetime) -> list[Recollection]:
+    """Constraints and pinned memories: the person's own before shared ones, then the latest."""
+    chosen = _latest("id", _BINDS, BINDING_MEMORIES)
+    return _load(chosen, {"subject": subject_id, "project": project, "at": now})
+
+
+def profile_memories(subject_id: UUID | None, project: str, now: datetime) -> list[Standing]:
+    """Other preferences, facts and decisions, in the same order."""
+    chosen = _latest("id, text, metadata::text", _DESCRIBES, PROFILE_MEMORIES)
+    rows = query(chosen, {"subject": subject_id, "project": project, "at": now})
+    return list(map(Standing._make, rows))
+
+
+def _latest(columns: str, test: str, limit: int) -> str:
+    memories = own_and_shared("*", "memory_memory m", f"{test} AND {HOLDS_NOW}")
+    return f"""SELECT {columns} FROM ({memories}) memories
+               ORDER BY subject_id IS NULL, affirmed_at DESC LIMIT {limit}"""
+
+
+def _load(wanted: str, params: dict[str, Any]) -> list[Recollection]:
+    rows = query(
+        f"""SELECT m.id, m.scope, m.text, m.stated_at, m.status, m.superseded_by_id, m.type,
+                   m.confidence, m.affirmed_at, m.expires_at, m.disputed, m.metadata::text,
+                   m.sensitivity <> '' AND m.origin <> 'staff_verified',
+                   (SELECT json_agg(quote)::text FROM (
+                        SELECT json_build_array(s.id,
+                                   (SELECT name FROM memory_conversation
+                                    WHERE id = s.conversation_id),
+                                   s.external_id, e.start, e."end",
+                                   substr(s.content, e.start + 1, e."end" - e.start)) AS quote
+                        FROM memory_evidence e,
+                             LATERAL (SELECT * FROM memory_message
+                                      WHERE id = e.message_id OFFSET 0) s
+                        WHERE e.memory_id = m.id AND NOT s.erasing
+                        ORDER BY s.role <> 'user', s.occurred_at DESC LIMIT {QUOTES}) quotes)
+            FROM ({wanted}) wanted,
+                 LATERAL (SELECT * FROM memory_memory WHERE id = wanted.id OFFSET 0) m
+            WHERE NOT m.erasing""",
+        params,
+    )
+    memories = []
+    for id, scope, text, stated_at, status, following, type, confidence, *rest in rows:
+        affirmed_at, expires_at, disputed, metadata, unverified, quotes = rest
+        memory = Recollection(
+            source="memory",
+            id=id,
+            scope=scope,
+            text=text,
+            occurred_at=stated_at,
+            evidence=[Quote(UUID(said), *more) for said, *more in json.loads(quotes or "[]")],
+            status=status,
+            superseded_by=following,
+            type=type,
+            confidence=confidence,
+            affirmed_at=affirmed_at,
+            expires_at=expires_at,
+            unverified=unverified,
+            disputed=disputed,
+            metadata=json.loads(metadata),
+        )
+        memories.append(memory)
+    return memories
