@@ -23,7 +23,8 @@ _CONVERSATION = "(SELECT name FROM memory_conversation WHERE id = m.conversation
 _NAMES_ENTITY = """EXISTS (SELECT FROM memory_entitymention WHERE memory_id = m.id
     AND key = ANY(%s::text[] || ARRAY(
         SELECT other.key FROM memory_entityalias used
-        JOIN memory_entityalias other USING (subject_id, entity) WHERE used.key = ANY(%s::text[]))))"""
+        JOIN memory_entityalias other USING (subject_id, entity)
+        WHERE used.key = ANY(%s::text[]))))"""
 # Each field's type, and its SQL for a memory and for a message.
 _FIELDS: dict[str, tuple[type, str, str]] = {
     "type": (str, "m.type", "NULL::text"),

@@ -29,7 +29,8 @@ from retrieval.spaces import QueryVector, embed_query
 REDUNDANT_SHARE = 0.6
 REDUNDANT_PENALTY = 4.0
 OUTDATED_PENALTY = 0.5
-ENTITY_BONUS = 4.0
+# About what the best keyword match earns.
+ENTITY_BONUS = 6.0
 _JUST_ABOVE = 0.01
 _NOTES = {
     "superseded": "No longer current: this was superseded.",
