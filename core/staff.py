@@ -1,14 +1,16 @@
 """Staff accounts, their roles, and the reader groups that documents are granted to."""
 
+import secrets
 from collections.abc import Iterable
 from uuid import UUID, uuid4
 
 from django.contrib.auth.models import Group
+from django.db.models import QuerySet
 
-from core import audit
+from core import audit, limits
 from core.actors import STAFF_ROLES, Actor, Capability
 from core.database import lock_until_commit
-from core.errors import Conflict, Forbidden, Invalid
+from core.errors import Conflict, Forbidden, Invalid, NotFound
 from core.isolation import tenant_scope
 from core.models import ReaderGroup, User
 
@@ -21,20 +23,104 @@ def actor_for_staff(user: User) -> Actor:
     return Actor(user.tenant_id, "staff", str(user), capabilities, user.pk)
 
 
+def staff_of(tenant_id: UUID) -> QuerySet[User]:
+    return User.objects.filter(tenant_id=tenant_id, is_staff=True).order_by("username")
+
+
+def get_staff(*, actor: Actor, user_id: int) -> User:
+    actor.require(Capability.ADMINISTER)
+    if user := staff_of(actor.tenant_id).filter(id=user_id).first():
+        return user
+    raise NotFound("There is no such person.")
+
+
+def new_password() -> str:
+    return secrets.token_urlsafe(15)
+
+
 def create_staff(*, actor: Actor, username: str, password: str, roles: Iterable[str]) -> User:
     actor.require(Capability.ADMINISTER)
-    roles = set(roles)
-    if roles - STAFF_ROLES.keys():
-        raise Invalid(f"A role is one of: {', '.join(STAFF_ROLES)}.", field="roles")
+    groups = _role_groups(roles)
     with tenant_scope(actor.tenant_id):
         if User.objects.filter(username=username).exists():
             raise Conflict("That user name is taken.", field="username")
         user = User.objects.create_user(
             username, password=password, tenant_id=actor.tenant_id, is_staff=True
         )
-        user.groups.set(Group.objects.filter(name__in=roles))
+        user.groups.set(groups)
         audit.record(actor=actor, action="staff.create", target=user)
     return user
+
+
+def update_staff(
+    *, actor: Actor, user_id: int, name: str, roles: Iterable[str], is_active: bool = True
+) -> User:
+    """Accounts are switched off, never deleted, so that the audit log keeps its names."""
+    with tenant_scope(actor.tenant_id):
+        lock_until_commit(f"staff of {actor.tenant_id}")
+        user = get_staff(actor=actor, user_id=user_id)
+        admins = staff_of(actor.tenant_id).filter(is_active=True, groups__name="Tenant admin")
+        had_admin = admins.exists()
+        groups = _role_groups(roles)
+        user.first_name, user.last_name, user.is_active = name, "", is_active
+        user.save(update_fields=["first_name", "last_name", "is_active"])
+        user.groups.set([*groups, *user.groups.exclude(name__in=STAFF_ROLES)])
+        if had_admin and not admins.exists():
+            raise Conflict("This is the last tenant admin. Appoint another one first.")
+        given = ", ".join(group.name for group in groups)
+        audit.record(actor=actor, action="staff.update", target=user, roles=given, active=is_active)
+    return user
+
+
+def reset_password(*, actor: Actor, user_id: int) -> str:
+    """Returns the new password. The person's sessions end."""
+    password = new_password()
+    with tenant_scope(actor.tenant_id):
+        user = get_staff(actor=actor, user_id=user_id)
+        user.set_password(password)
+        user.save(update_fields=["password"])
+        audit.record(actor=actor, action="staff.reset_password", target=user)
+    return password
+
+
+def set_reader_groups(*, actor: Actor, user_id: int, names: Iterable[str]) -> None:
+    """Replace the reader groups of a person, or of a key's user."""
+    actor.require(Capability.ADMINISTER)
+    names = set(names)
+    with tenant_scope(actor.tenant_id):
+        user = User.objects.filter(tenant_id=actor.tenant_id, id=user_id).first()
+        if not user:
+            raise NotFound("There is no such person or key.")
+        chosen = list(ReaderGroup.objects.filter(name__in=names))
+        if len(chosen) < len(names):
+            raise Invalid("There is no such reader group.", field="reader_groups")
+        roles = user.groups.filter(name__in=STAFF_ROLES).values_list("id", flat=True)
+        user.groups.set([*roles, *(each.group_id for each in chosen)])
+        ids = [each.id for each in chosen]
+        audit.record(actor=actor, action="reader_group.assign", target=user, groups=ids)
+
+
+def create_reader_group(*, actor: Actor, name: str) -> ReaderGroup:
+    actor.require(Capability.ADMINISTER)
+    if not 0 < len(name) <= limits.NAME_CHARACTERS:
+        raise Invalid(f"A name has 1 to {limits.NAME_CHARACTERS} characters.", field="name")
+    with tenant_scope(actor.tenant_id):
+        if ReaderGroup.objects.filter(name=name).exists():
+            raise Conflict("A reader group has that name already.", field="name")
+        readers = ensure_reader_group(actor.tenant_id, name)
+        audit.record(actor=actor, action="reader_group.create", target=readers)
+    return readers
+
+
+def delete_reader_group(*, actor: Actor, group_id: UUID) -> None:
+    """Its grants go with it."""
+    actor.require(Capability.ADMINISTER)
+    with tenant_scope(actor.tenant_id):
+        readers = ReaderGroup.objects.filter(id=group_id).first()
+        if not readers:
+            raise NotFound("There is no such reader group.")
+        audit.record(actor=actor, action="reader_group.delete", target=readers)
+        readers.group.delete()
 
 
 def ensure_reader_group(tenant_id: UUID, name: str) -> ReaderGroup:
@@ -43,3 +129,10 @@ def ensure_reader_group(tenant_id: UUID, name: str) -> ReaderGroup:
         return ReaderGroup.objects.filter(name=name).first() or ReaderGroup.objects.create(
             tenant_id=tenant_id, name=name, group=Group.objects.create(name=f"readers-{uuid4()}")
         )
+
+
+def _role_groups(roles: Iterable[str]) -> list[Group]:
+    roles = set(roles)
+    if roles - STAFF_ROLES.keys():
+        raise Invalid(f"A role is one of: {', '.join(STAFF_ROLES)}.", field="roles")
+    return list(Group.objects.filter(name__in=roles).order_by("name"))

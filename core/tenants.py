@@ -7,7 +7,8 @@ from django.core.files.storage import default_storage
 from django.db import transaction
 from django.dispatch import Signal
 
-from core import limits
+from core import audit, limits
+from core.actors import Actor, Capability
 from core.database import query
 from core.errors import Invalid, NotFound
 from core.isolation import all_subjects_scope, tenant_scope
@@ -39,6 +40,16 @@ def chosen_tenant(name: str | None) -> Tenant:
     if not names:
         raise NotFound("There is no tenant yet. `kithbase create_key --tenant NAME` makes one.")
     raise Invalid(f"Choose a tenant with --tenant: {names}.")
+
+
+def set_rate_limit(*, actor: Actor, requests_per_minute: int | None) -> None:
+    """For each of the tenant's keys. None lifts the limit."""
+    actor.require(Capability.ADMINISTER)
+    if requests_per_minute is not None and not 0 < requests_per_minute < 2**31:
+        raise Invalid("Give a whole number from 1, or none.", field="requests_per_minute")
+    with tenant_scope(actor.tenant_id):
+        Tenant.objects.filter(id=actor.tenant_id).update(requests_per_minute=requests_per_minute)
+        audit.record(actor=actor, action="tenant.set_rate_limit", limit=requests_per_minute)
 
 
 def storage_path(tenant_id: UUID, *parts: object) -> str:

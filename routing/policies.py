@@ -97,6 +97,21 @@ def save_policy(
         return get_policy(actor=actor, policy_id=policy.id)
 
 
+def assign_key(*, actor: Actor, key_id: UUID, policy_id: UUID | None) -> None:
+    """Make one key follow a policy, or with None the tenant's default."""
+    actor.require(Capability.ADMINISTER)
+    with tenant_scope(actor.tenant_id):
+        lock_until_commit(f"routing policies {actor.tenant_id}")
+        key = ApiKey.objects.filter(tenant_id=actor.tenant_id, id=key_id).first()
+        if not key:
+            raise NotFound("There is no such key.")
+        KeyPolicy.objects.filter(key=key).delete()
+        if policy_id:
+            policy = get_policy(actor=actor, policy_id=policy_id)
+            KeyPolicy.objects.create(tenant_id=actor.tenant_id, key=key, policy=policy)
+        audit.record(actor=actor, action="routing_policy.assign", target=key, policy=policy_id)
+
+
 def delete_policy(*, actor: Actor, policy_id: UUID) -> None:
     with tenant_scope(actor.tenant_id):
         lock_until_commit(f"routing policies {actor.tenant_id}")

@@ -1,4 +1,3 @@
-import secrets
 from typing import Any
 
 from django.core.management import CommandParser
@@ -6,7 +5,7 @@ from django.db import transaction
 
 from core.actors import STAFF_ROLES, Actor
 from core.management.base import KithbaseCommand
-from core.staff import create_staff
+from core.staff import create_staff, new_password
 from core.tenants import ensure_tenant
 
 ROLES = {name.lower().replace(" ", "-"): name for name in STAFF_ROLES}
@@ -22,7 +21,7 @@ class Command(KithbaseCommand):
 
     @transaction.atomic
     def handle(self, *args: Any, **options: Any) -> None:
-        password = secrets.token_urlsafe(15)
+        password = new_password()
         create_staff(
             actor=Actor.system(ensure_tenant(options["tenant"]).id),
             username=options["username"],
