@@ -20,7 +20,7 @@ urlpatterns = [
     path("admin/", include("console.urls")),
 ]
 
-handler400 = "core.api.problems.bad_request"
+handler400 = "console.error_pages.bad_request"
 handler403 = "console.error_pages.forbidden"
 handler404 = "console.error_pages.not_found"
 handler500 = "core.api.problems.server_error"

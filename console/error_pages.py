@@ -1,4 +1,5 @@
 from django.contrib import admin
+from django.core.exceptions import RequestDataTooBig, TooManyFieldsSent, TooManyFilesSent
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
@@ -13,6 +14,13 @@ def refusal(request: HttpRequest, status: int, detail: str) -> HttpResponse:
         return render(request, "console/plain_error.html", context, status=status)
     context = admin.site.each_context(request) | context
     return render(request, "console/refusal.html", context, status=status)
+
+
+def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
+    too_much = isinstance(exception, RequestDataTooBig | TooManyFilesSent | TooManyFieldsSent)
+    if too_much and request.path.startswith("/admin/"):
+        return refusal(request, 400, "The form is too large. Go back and send less at a time.")
+    return problems.bad_request(request, exception)
 
 
 def forbidden(request: HttpRequest, exception: Exception) -> HttpResponse:

@@ -66,6 +66,13 @@ class Page(TemplateView):
         except ValueError:
             raise Invalid("The form is incomplete. Reload the page and try again.") from None
 
+    def valid(self, form: forms.BaseForm) -> dict[str, Any]:
+        """The values of a small form whose errors can be a notice."""
+        for name, errors in form.errors.items():
+            label = f"{form[name].label}: " if name in form.fields else ""
+            raise Invalid(f"{label}{errors[0]}")
+        return form.cleaned_data
+
     def paged(self, rows: QuerySet[Any] | Sequence[Row], size: int = 50) -> ListPage[Any]:
         return Paginator(rows, size).get_page(self.request.GET.get("page"))
 
@@ -87,9 +94,9 @@ class FormPage(FormMixin[Any], Page):
             try:
                 with transaction.atomic():
                     return self.submit(form)
-            except Forbidden:
-                raise
             except KithbaseError as error:
+                if isinstance(error, Forbidden) and error.field not in form.fields:
+                    raise
                 self.refused(form, error)
         return self.form_invalid(form)
 

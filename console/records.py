@@ -6,6 +6,7 @@ from datetime import datetime
 from typing import Any
 
 from django.contrib import admin
+from django.core.exceptions import ValidationError
 from django.db import models
 from django.http import HttpRequest
 from django.urls import reverse
@@ -26,7 +27,7 @@ _HIDDEN_WORDS = {"password", "digest", "secret", "probe", "claim", "tenant"}
 _HIDDEN_TYPES = (HalfVectorField, VectorField, models.BinaryField)
 _TENANT_LOOKUPS = {"core.Tenant": "id", "core.RateWindow": "key__tenant_id"}
 # These describe the installation and hold nothing of any tenant.
-_SHARED = {"core.QueuePulse", "retrieval.EmbeddingSpace"}
+_SHARED = {"core.QueuePulse", "operations.SelfcheckRun", "retrieval.EmbeddingSpace"}
 _COLUMNS = 6
 
 
@@ -40,6 +41,14 @@ class RecordAdmin(TenantAdmin):
         if not self.tenant_lookup:
             return rows.none()
         return super().get_queryset(request)
+
+    def get_search_results(
+        self, request: HttpRequest, queryset: models.QuerySet[Any], search_term: str
+    ) -> tuple[models.QuerySet[Any], bool]:
+        try:
+            return queryset.filter(pk=search_term.strip()) if search_term else queryset, False
+        except (ValidationError, ValueError):
+            return queryset.none(), False
 
     def get_object(self, request: HttpRequest, *args: Any, **kwargs: Any) -> models.Model | None:
         row = super().get_object(request, *args, **kwargs)
@@ -103,7 +112,7 @@ def _options(model: type[models.Model]) -> dict[str, Any]:
         "ordering": ["-created_at" if "created_at" in columns else "-pk"],
         "list_display": [_column(field) for field in listed[:_COLUMNS]],
         "list_filter": [field.name for field in shown if field.choices],
-        "search_fields": ["pk__iexact"],
+        "search_fields": ["pk"],
         "search_help_text": "Find by id",
         "fields": [detail.__name__ for detail in details],
         "readonly_fields": [detail.__name__ for detail in details],

@@ -6,7 +6,7 @@ from django.urls import URLPattern
 from unfold.sites import UnfoldAdminSite
 
 from console import navigation
-from console.home import Home
+from console.home.page import Home
 
 
 class ConsoleSite(UnfoldAdminSite):

@@ -23,8 +23,8 @@ LOGOUT_REDIRECT_URL = "admin:login"
 CSRF_FAILURE_VIEW = "console.error_pages.form_expired"
 # A notice may name a customer, so it must never reach the session table.
 MESSAGE_STORAGE = "django.contrib.messages.storage.cookie.CookieStorage"
-DATE_FORMAT = "j M Y"
-DATETIME_FORMAT = "j M Y, H:i"
+# Dates read 25 Dec 2026.
+LANGUAGE_CODE = "en-gb"
 
 UNFOLD = {
     "SITE_TITLE": "Kithbase",

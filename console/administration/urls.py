@@ -1,11 +1,50 @@
 from django.urls import path
 
-from console.navigation import Entry, Section
+from console.administration import jobs, keys, people, routing
+from console.administration.memberships import ReaderGroups
+from console.administration.playground import Playground
+from console.administration.promotion import Promotion
+from console.administration.tenant import TenantSettings
+from console.navigation import Entry, Section, Waiting
 from console.records import Records
 from core.actors import Capability
 
-urlpatterns = [path("records/", Records.as_view(), name="records")]
+_ADMINISTER = Capability.ADMINISTER
+
+urlpatterns = [
+    path("playground/", Playground.as_view(), name="playground"),
+    path("keys/", keys.Keys.as_view(), name="keys"),
+    path("keys/new/", keys.NewKey.as_view(), name="key_new"),
+    path("keys/<uuid:key_id>/", keys.EditKey.as_view(), name="key"),
+    path("people/", people.People.as_view(), name="people"),
+    path("people/new/", people.NewPerson.as_view(), name="person_new"),
+    path("people/<int:user_id>/", people.EditPerson.as_view(), name="person"),
+    path("people/groups/", ReaderGroups.as_view(), name="reader_groups"),
+    path("policies/", Promotion.as_view(), name="promotion"),
+    path("policies/routing/", routing.RoutingPolicies.as_view(), name="routing_policies"),
+    path("policies/routing/new/", routing.RoutingPolicyPage.as_view(), name="routing_policy_new"),
+    path(
+        "policies/routing/<uuid:policy_id>/",
+        routing.RoutingPolicyPage.as_view(),
+        name="routing_policy",
+    ),
+    path("jobs/", jobs.FailedJobs.as_view(), name="jobs"),
+    path("settings/", TenantSettings.as_view(), name="tenant"),
+    path("records/", Records.as_view(), name="records"),
+]
 
 section = Section(
-    "Administration", entries=[Entry("All records", "database", "records", Capability.ADMINISTER)]
+    "Administration",
+    entries=[
+        Entry("Playground", "science", "playground", _ADMINISTER),
+        Entry("API keys", "key", "keys", _ADMINISTER),
+        Entry("People and groups", "badge", "people", _ADMINISTER),
+        Entry("Policies", "rule", "promotion", _ADMINISTER),
+        Entry("Failed jobs", "error", "jobs", _ADMINISTER),
+        Entry("Settings", "settings", "tenant", _ADMINISTER),
+        Entry("All records", "database", "records", _ADMINISTER),
+    ],
+    waiting=[
+        Waiting("Failed jobs", lambda actor: jobs.failed_jobs(actor).count(), "jobs", _ADMINISTER)
+    ],
 )

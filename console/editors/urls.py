@@ -1,6 +1,62 @@
-from django.urls import URLPattern
+from functools import partial
 
-from console.navigation import Section
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
-section = Section("Knowledge", entries=[])
+from console.editors import collections, library, uploading, versions, writing
+from console.editors.searching import DraftSearch
+from console.editors.settings import DocumentSettings
+from console.editors.sharing import DocumentAccess
+from console.editors.usage import Conversations, Unanswered, count_unanswered
+from console.navigation import Entry, Section, Waiting
+from core.actors import Actor, Capability
+
+_DOCUMENT = "documents/<uuid:document_id>/"
+_VERSION = f"{_DOCUMENT}versions/<int:number>/"
+_EDIT = Capability.EDIT_DOCUMENTS
+
+urlpatterns = [
+    path("documents/", library.Library.as_view(), name="documents"),
+    path("documents/new/", writing.NewDocument.as_view(), name="document_new"),
+    path("documents/upload/", uploading.Upload.as_view(), name="upload"),
+    path(_DOCUMENT, versions.LatestVersion.as_view(), name="document"),
+    path(f"{_DOCUMENT}edit/", writing.EditDocument.as_view(), name="document_edit"),
+    path(_VERSION, versions.Text.as_view(), name="version"),
+    path(f"{_VERSION}passages/", versions.Passages.as_view(), name="version_passages"),
+    path(f"{_VERSION}changes/", versions.Changes.as_view(), name="version_changes"),
+    path(f"{_VERSION}search/", DraftSearch.as_view(), name="version_search"),
+    path(f"{_VERSION}conversations/", Conversations.as_view(), name="version_conversations"),
+    path(f"{_VERSION}access/", DocumentAccess.as_view(), name="version_access"),
+    path(f"{_VERSION}settings/", DocumentSettings.as_view(), name="version_settings"),
+    path(f"{_VERSION}original/", versions.Original.as_view(), name="version_original"),
+    path("collections/", collections.Collections.as_view(), name="collections"),
+    path(
+        "collections/<uuid:collection_id>/", collections.CollectionPage.as_view(), name="collection"
+    ),
+    path("unanswered/", Unanswered.as_view(), name="unanswered"),
+]
+
+
+def _count(view: str, actor: Actor) -> int:
+    return library.documents_in(actor, view).count()
+
+
+section = Section(
+    "Knowledge",
+    entries=[
+        Entry("Documents", "description", "documents", _EDIT),
+        Entry("Collections", "folder", "collections", _EDIT),
+        Entry("Unanswered questions", "help", "unanswered", _EDIT),
+    ],
+    waiting=[
+        *(
+            Waiting(label, partial(_count, view), "documents", _EDIT, f"show={view}")
+            for view, label in [
+                ("draft", "Drafts"),
+                ("in_review", "Documents in review"),
+                ("failed", "Documents that failed"),
+                ("due", "Past review date"),
+            ]
+        ),
+        Waiting("Unanswered questions", count_unanswered, "unanswered", _EDIT),
+    ],
+)

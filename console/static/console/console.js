@@ -15,3 +15,29 @@ document.addEventListener("click", async (event) => {
   await navigator.clipboard.writeText(source.textContent);
   button.textContent = "Copied";
 });
+
+// A form with data-guard-unsaved asks before its changes are left behind.
+for (const [type, state] of [["input", "changed"], ["submit", "clean"]]) {
+  document.addEventListener(type, (event) => {
+    const form = event.target.closest("[data-guard-unsaved]");
+    if (form) form.dataset.guardUnsaved = state;
+  });
+}
+window.addEventListener("beforeunload", (event) => {
+  if (document.querySelector("[data-guard-unsaved=changed]")) event.preventDefault();
+});
+
+document.addEventListener("change", (event) => {
+  const input = event.target;
+  if (!input.matches(".kb-page [type=file]")) return;
+  // Unfold's listener expects its own widget, and would write into the nearest text field.
+  event.stopPropagation();
+  // The server refuses too many files only after the whole upload.
+  const most = Number(input.dataset.mostFiles ?? Infinity);
+  input.setCustomValidity(input.files.length > most ? `Choose at most ${most} files.` : "");
+}, { capture: true });
+
+// Reloading a page that shows a new secret must not post its form again and make another.
+document.addEventListener("DOMContentLoaded", () => {
+  if (document.querySelector("[data-shown-once]")) history.replaceState(null, "", location.href);
+});
