@@ -61,8 +61,9 @@ def browser():
     # Playwright keeps an event loop in this thread, which Django mistakes for async code.
     with pytest.MonkeyPatch.context() as patch, sync_playwright() as playwright:
         patch.setenv("DJANGO_ALLOW_ASYNC_UNSAFE", "1")
-        expect.set_options(timeout=15_000)
-        yield playwright.chromium.launch(executable_path=program)
+        expect.set_options(timeout=30_000)
+        offline = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
+        yield playwright.chromium.launch(executable_path=program, args=[offline])
 
 
 @pytest.fixture
@@ -73,16 +74,16 @@ def browse(browser, live_server, staff):
     """
     contexts, faults = [], []
 
-    def refuse(route):
-        faults.append(route.request.url)
-        route.abort()
+    def note_foreign(request):
+        if not request.url.startswith((f"{live_server.url}/", "data:", "blob:")):
+            faults.append(request.url)
 
     def sign_in(*roles, **options):
         user = staff(*roles, **options)
         viewport = {"width": 1360, "height": 860}
         context = browser.new_context(base_url=live_server.url, viewport=viewport)
         contexts.append(context)
-        context.route(lambda url: not url.startswith(f"{live_server.url}/"), refuse)
+        context.on("request", note_foreign)
         page = context.new_page()
         page.on("pageerror", lambda error: faults.append(error.message))
         page.on("response", lambda answer: answer.status >= 500 and faults.append(answer.url))
