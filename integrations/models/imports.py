@@ -24,7 +24,7 @@ class ImportBatch(TenantRow):
 )
 class ImportedItem(TenantRow):
     batch = models.ForeignKey(ImportBatch, models.CASCADE, related_name="items")
-    subject = models.ForeignKey(Subject, models.CASCADE, null=True, related_name="+")
+    subject = models.ForeignKey(Subject, models.CASCADE, related_name="+")
     message = models.ForeignKey(Message, models.CASCADE, null=True, related_name="+")
     memory = models.ForeignKey(Memory, models.CASCADE, null=True, related_name="+")
     # A memory that waits for its job, already redacted. Null once it has been written.

@@ -1,0 +1,11 @@
+from django.apps import AppConfig
+
+
+class IntegrationsConfig(AppConfig):
+    name = "integrations"
+
+    def ready(self) -> None:
+        from integrations.merging import rename_clashes
+        from memory.merging import subjects_merging
+
+        subjects_merging.connect(rename_clashes)

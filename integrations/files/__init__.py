@@ -1,0 +1,1 @@
+"""Each person's files under `/memories`, for Anthropic's memory tool."""
