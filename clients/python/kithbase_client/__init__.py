@@ -1,0 +1,35 @@
+"""The Python client for Kithbase."""
+
+from kithbase_client.async_client import AsyncKithbase
+from kithbase_client.client import Kithbase
+from kithbase_client.errors import (
+    ApiError,
+    AuthenticationError,
+    ConflictError,
+    ForbiddenError,
+    InvalidRequestError,
+    JobFailedError,
+    JobTimeoutError,
+    KithbaseError,
+    NotFoundError,
+    RateLimitError,
+    ServerError,
+    UnreachableError,
+)
+
+__all__ = [
+    "ApiError",
+    "AsyncKithbase",
+    "AuthenticationError",
+    "ConflictError",
+    "ForbiddenError",
+    "InvalidRequestError",
+    "JobFailedError",
+    "JobTimeoutError",
+    "Kithbase",
+    "KithbaseError",
+    "NotFoundError",
+    "RateLimitError",
+    "ServerError",
+    "UnreachableError",
+]

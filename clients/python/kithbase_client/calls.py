@@ -1,0 +1,196 @@
+"""Each operation, described once for both clients. Arguments are named as in the HTTP API."""
+
+from collections.abc import Mapping, Sequence
+from datetime import datetime
+from typing import Any, Literal
+from uuid import UUID
+
+from kithbase_client import types
+from kithbase_client.protocol import Call, Listing
+
+Json = Mapping[str, Any]
+
+
+def context(
+    query: str,
+    *,
+    subject: str | None = None,
+    conversation: str | None = None,
+    project: str | None = None,
+    reader: Json | None = None,
+    history: Sequence[Any] | None = None,
+    route: types.Route | Literal["auto"] | None = None,
+    max_tokens: int | None = None,
+) -> Call[types.Context]:
+    """The memory and documents that a query needs, with `prompt` ready for a model."""
+    return Call("POST", "/context", locals(), writes=False)
+
+
+def capture(
+    messages: Sequence[Any],
+    *,
+    conversation: str,
+    subject: str | None = None,
+    project: str | None = None,
+    extract: bool | None = None,
+) -> Call[types.Captured]:
+    """Store turns. Memories are extracted by the job that the answer names."""
+    return Call("POST", "/messages", locals())
+
+
+def remember(
+    text: str,
+    *,
+    subject: str | None = None,
+    scope: types.Scope | None = None,
+    project: str | None = None,
+    type: types.MemoryType | None = None,
+    confidence: float | None = None,
+    expires_at: datetime | None = None,
+    metadata: Json | None = None,
+) -> Call[types.Memory]:
+    """Write a memory, searchable at once."""
+    return Call("POST", "/memories", locals())
+
+
+def recall(
+    query: str,
+    *,
+    subject: str | None = None,
+    limit: int | None = None,
+    sources: Sequence[Literal["memories", "messages"]] | None = None,
+    types: Sequence[types.MemoryType] | None = None,
+    project: str | None = None,
+    filters: Json | None = None,
+    as_of: datetime | None = None,
+    asked_at: datetime | None = None,
+) -> Call[types.Recollections]:
+    """Search a subject's memories and messages."""
+    return Call("POST", "/memory/search", locals(), writes=False)
+
+
+def memories(
+    *,
+    subject: str | None = None,
+    scope: types.Scope | None = None,
+    status: str | None = None,
+    type: types.MemoryType | None = None,
+    project: str | None = None,
+    entity: str | None = None,
+    as_of: datetime | None = None,
+) -> Listing[types.Memory]:
+    """Every matching memory, newest first."""
+    return Listing("POST", "/memories/query", locals(), writes=False)
+
+
+def correct(memory_id: str, text: str, *, revision: int | None = None) -> Call[types.Memory]:
+    """Reword a memory. With `revision`, a change that someone else made first is a conflict."""
+    return Call("PATCH", f"/memories/{UUID(memory_id)}", {"text": text, "revision": revision})
+
+
+def forget(memory_id: str) -> Call[None]:
+    return Call("DELETE", f"/memories/{UUID(memory_id)}")
+
+
+def history(memory_id: str) -> Call[types.History]:
+    return Call("GET", f"/memories/{UUID(memory_id)}/history")
+
+
+def profile(*, subject: str | None = None, project: str | None = None) -> Call[types.Profile]:
+    return Call("GET", "/profile", locals())
+
+
+def episodes(*, subject: str | None = None, project: str | None = None) -> Listing[types.Episode]:
+    return Listing("GET", "/episodes", locals())
+
+
+def merge_subjects(*, source: str, target: str, preview: bool = False) -> Call[types.Merge]:
+    return Call("POST", "/subjects/merge", locals())
+
+
+def save_document(
+    *,
+    external_id: str,
+    title: str,
+    content: str,
+    format: str | None = None,
+    collection: str | None = None,
+    language: str | None = None,
+    metadata: Json | None = None,
+    publish: bool | None = None,
+) -> Call[types.SavedDocument]:
+    """Add a document, or a new version of a known one. It is searchable once its job is done."""
+    return Call("POST", "/documents", locals())
+
+
+def search_documents(
+    query: str,
+    *,
+    limit: int | None = None,
+    filters: Json | None = None,
+    reader: Json | None = None,
+    as_of: datetime | None = None,
+) -> Call[types.Passages]:
+    return Call("POST", "/knowledge/search", locals(), writes=False)
+
+
+def create_task(
+    title: str,
+    *,
+    subject: str | None = None,
+    project: str | None = None,
+    state: Json | None = None,
+    expires_at: datetime | None = None,
+) -> Call[types.Task]:
+    return Call("POST", "/tasks", locals())
+
+
+def tasks(
+    *,
+    subject: str | None = None,
+    project: str | None = None,
+    status: types.TaskStatus | Literal["unfinished"] | None = None,
+) -> Listing[types.Task]:
+    return Listing("GET", "/tasks", locals())
+
+
+def claim_task(
+    task_id: str, *, holder: str, lease_seconds: int | None = None
+) -> Call[types.ClaimedTask]:
+    """Start or resume a task. Raises ConflictError while another worker holds it."""
+    fields = {"holder": holder, "lease_seconds": lease_seconds}
+    return Call("POST", f"/tasks/{UUID(task_id)}/claim", fields)
+
+
+def checkpoint_task(
+    task_id: str,
+    *,
+    claim: str | None = None,
+    note: str | None = None,
+    state: Json | None = None,
+    status: types.TaskStatus | None = None,
+) -> Call[types.Task]:
+    """Record progress, renew the lease, or change the status."""
+    fields = {"claim": claim, "note": note, "state": state, "status": status}
+    return Call("POST", f"/tasks/{UUID(task_id)}/checkpoints", fields)
+
+
+def add_task_detail(task_id: str, text: str) -> Call[types.Memory]:
+    """Remember something until the task ends."""
+    return Call("POST", f"/tasks/{UUID(task_id)}/details", {"text": text})
+
+
+def export_subject(subject: str) -> Call[types.Accepted]:
+    return Call("POST", "/exports", locals())
+
+
+def erase_subject(subject: str, *, conversation: str | None = None) -> Call[types.Accepted]:
+    """Erase a person, or one of their conversations. This cannot be undone."""
+    return Call("POST", "/erasures", locals())
+
+
+def request(method: str, path: str, fields: Json | None = None) -> Call[Any]:
+    """Any other JSON route, by its path under `/api/v1`, with the same retries and errors."""
+    if not path.startswith("/") or path.startswith("//"):
+        raise ValueError("Give a path such as /status.")
+    return Call(method.upper(), path, fields or {})
