@@ -1,0 +1,1 @@
+"""The Model Context Protocol server: the API's services as tools."""

@@ -1,0 +1,149 @@
+import json
+from io import StringIO
+
+import pytest
+from django.core.management import CommandError, call_command
+
+from core.isolation import all_subjects_scope
+from core.models import Job
+from integrations.models import ImportBatch, ImportedItem
+from memory.models import Conversation, Message, Subject
+
+LINE = {
+    "subject": "ada",
+    "conversation": "c1",
+    "role": "user",
+    "content": "I am allergic to peanuts.",
+    "occurred_at": "2024-03-12T09:00:00-07:00",
+}
+RECORD = {
+    "id": "7f1c",
+    "memory": "Is vegetarian",
+    "hash": "90ab",
+    "metadata": {"channel": "chat"},
+    "created_at": "2024-07-25T23:57:00.108347-07:00",
+    "updated_at": None,
+    "user_id": "ada",
+}
+
+
+def lines(*records):
+    return "".join(json.dumps(record, ensure_ascii=False) + "\n" for record in records)
+
+
+@pytest.fixture
+def run(tenant, tmp_path):
+    def command(action, *arguments, content=None):
+        if content is not None:
+            arguments = (str(tmp_path / "file"), *arguments)
+            (tmp_path / "file").write_bytes(
+                content.encode() if isinstance(content, str) else content
+            )
+        output = StringIO()
+        call_command("import", action, *arguments, "--tenant=acme", stdout=output)
+        return output.getvalue()
+
+    return command
+
+
+@pytest.fixture
+def memories(api):
+    return lambda **params: api.get("/memories", {"subject": "ada", **params}).json()["results"]
+
+
+def test_transcripts_keep_their_dates_and_wait_on_the_bulk_queue(run, tenant, run_jobs, memories):
+    whole = {"subject": "bo", "conversation": "c1", "messages": [dict(list(LINE.items())[2:])]}
+    assert "2 added, 2 waiting" in run("transcripts", content=lines(LINE, whole))
+    with all_subjects_scope(tenant.id):
+        assert set(Job.objects.values_list("queue", flat=True)) == {"bulk"}
+    run_jobs()
+    assert "2 added, 0 waiting" in run("status")
+    [memory] = memories()
+    assert (memory["origin"], memory["valid_from"]) == ("imported", "2024-03-12T16:00:00Z")
+    assert "0 added, 0 waiting for a worker, 2 already" in run(
+        "transcripts", content=lines(LINE, whole)
+    )
+
+
+def test_a_long_conversation_saved_on_windows_arrives_whole(run, tenant):
+    content = "\ufeff" + lines(*[{**LINE, "content": "ok\u2028then"}] * 501).replace(
+        "\n", "\r\n\r\n"
+    )
+    assert "501 added" in run("transcripts", "--no-extract", content=content)
+    assert "0 added" in run("transcripts", "--no-extract", content=content)
+
+
+@pytest.mark.parametrize(
+    ("action", "content", "cause"),
+    [
+        ("transcripts", lines(LINE) + '{"subject": "ada"', "Line 2, column"),
+        ("transcripts", lines(LINE, {**LINE, "occurred_at": None}), "Line 2: occurred_at"),
+        ("transcripts", lines({**LINE, "occurred_at": "2024-03-12 09:00"}), "offset"),
+        ("transcripts", lines({**LINE, "user": "ada"}), "Line 1: user: Unknown"),
+        ("transcripts", lines({**LINE, "content": "\0"}), "NUL"),
+        ("transcripts", json.dumps([LINE]), "JSON Lines"),
+        ("transcripts", lines(LINE).encode("utf-16"), "UTF-8"),
+        ("transcripts", "\n", "no messages"),
+        ("mem0", json.dumps([RECORD, {**RECORD, "user_id": None}]), "Memory 2: .*--subject"),
+        ("mem0", json.dumps({"results": [RECORD], "next": "?page=2"}), "one page"),
+        ("mem0", str([RECORD]), "not valid JSON"),
+        ("mem0", json.dumps({"memories": [RECORD]}), '"results"'),
+    ],
+)
+def test_a_bad_file_is_explained_and_stores_nothing(run, tenant, action, content, cause):
+    with pytest.raises(CommandError, match=cause):
+        run(action, content=content)
+    with all_subjects_scope(tenant.id):
+        assert not Subject.objects.exists()
+        assert not ImportBatch.objects.exists()
+
+
+def test_a_refused_conversation_is_reported_and_the_rest_imported(run, tenant):
+    run("transcripts", content=lines({**LINE, "id": "1"}))
+    changed = lines({**LINE, "id": "1", "content": "Other"}, {**LINE, "subject": "bo"})
+    with pytest.raises(CommandError, match="line 1"):
+        run("transcripts", content=changed)
+    assert "1 added, 1 waiting for a worker, 1 refused" in run("status")
+
+
+def test_mem0_memories_keep_their_dates_and_lose_their_secrets(run, tenant, run_jobs, memories):
+    secret = {**RECORD, "memory": "Her password is not-a-real-pass-42", "user_id": None}
+    lapsed = {**RECORD, "memory": "Is staying in Lyon", "expiration_date": "2024-08-01"}
+    content = json.dumps({"results": [RECORD, secret, lapsed]})
+    assert "0 added, 3 waiting" in run("mem0", "--subject=bo", content=content)
+    with all_subjects_scope(tenant.id):
+        assert "pass-42" not in str(list(ImportedItem.objects.values()))
+    run_jobs()
+    [memory] = memories()
+    assert (memory["origin"], memory["valid_from"][:10]) == ("imported", "2024-07-26")
+    assert (memory["metadata"]["channel"], memory["metadata"]["mem0_id"]) == ("chat", "7f1c")
+    assert "3 already stored" in run("mem0", "--subject=bo", "--wait", content=content)
+
+
+@pytest.mark.parametrize(
+    ("action", "content"),
+    [
+        ("transcripts", lines({**LINE, "content": "I moved to Bristol."})),
+        ("mem0", json.dumps([{**RECORD, "memory": "I moved to Bristol."}, RECORD])),
+    ],
+)
+def test_undo_leaves_what_was_there_before(api, run, tenant, memories, action, content):
+    before = {"I live in Leeds.", RECORD["memory"]}
+    for text in before:
+        api.post("/memories", {"subject": "ada", "text": text, "stated_at": "2020-01-01T00:00:00Z"})
+    batch = run(action, "--wait", content=content).split()[0]
+    assert "I live in Leeds." not in {memory["text"] for memory in memories()}
+    assert run("undo", batch) == "Removed 1.\n"
+    assert {memory["text"] for memory in memories()} == before
+    assert "Bristol" not in str(memories(status="any"))
+    assert "undone" in run("status", batch)
+    with all_subjects_scope(tenant.id):
+        assert not Message.objects.exists()
+        assert not Conversation.objects.exists()
+
+
+def test_undo_stops_work_that_is_still_queued(run, run_jobs, memories):
+    run("undo", run("mem0", content=json.dumps([RECORD])).split()[0])
+    run("undo", run("transcripts", content=lines(LINE)).split()[0])
+    run_jobs()
+    assert memories(status="any") == []
