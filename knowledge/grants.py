@@ -108,7 +108,7 @@ def _active_users(tenant_id: UUID) -> QuerySet[User]:
 
 def _level_of(user: User, grants: list[Grant], is_open: bool) -> Level | None:
     """What `access.reach` decides, from rows that are already loaded."""
-    names = {_grantee(holder) for holder in (user, *user.groups.all())}
+    names = {_grantee(user), *map(_grantee, user.groups.all())}
     if hasattr(user, "key"):
         capabilities = KEY_ROLES[user.key.role]
     else:

@@ -60,7 +60,8 @@ def read(text: str) -> Reading:
 
 def _prose_fields(source: str, offset: int) -> Iterator[tuple[str, int, int]]:
     """Site generators keep part of a page in front matter, as values of several lines."""
-    for name, value in yaml.compose(source, _FrontMatterLoader).value:
+    mapping: Any = yaml.compose(source, _FrontMatterLoader)
+    for name, value in mapping.value:
         start, end = value.start_mark.index, value.end_mark.index
         written = source[start:end].strip()
         if "\n" in written and _PHRASE.search(written) and name.value != "title":
