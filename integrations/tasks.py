@@ -1,4 +1,5 @@
 from datetime import timedelta
+from uuid import UUID
 
 from django.utils import timezone
 
@@ -22,4 +23,4 @@ def sweep_store(job: Job) -> dict[str, int]:
 
 @job_handler(WRITE)
 def write_imported_memories(job: Job) -> dict[str, int]:
-    return write_pending(job.tenant_id, job.subject_id, job.payload["batch"])
+    return write_pending(job.tenant_id, job.subject_id, UUID(job.payload["batch"]))

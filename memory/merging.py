@@ -50,7 +50,8 @@ def merge_subjects(*, actor: Actor, source: str, target: str, preview: bool = Fa
         staying = ensure_subject(actor.tenant_id, target)
         if leaving.id == staying.id:
             return Merge({}, 0, preview)
-        merge = _merge(actor, *_locked(leaving, staying), preview)
+        leaving, staying = _locked(leaving, staying)
+        merge = _merge(actor, leaving, staying, preview)
         # Doing the real thing is the only preview that cannot differ from it.
         transaction.set_rollback(preview)
     return merge

@@ -102,7 +102,7 @@ def import_mem0(
     return close_batch(batch, skipped), refusals
 
 
-def write_pending(tenant_id: UUID, subject_id: UUID | None, batch_id: str) -> dict[str, int]:
+def write_pending(tenant_id: UUID, subject_id: UUID | None, batch_id: UUID) -> dict[str, int]:
     """One transaction a memory, so that a stopped job goes on where it was."""
     waiting = ImportedItem.objects.filter(batch=batch_id, subject=subject_id, pending__isnull=False)
     written = 0
@@ -118,7 +118,7 @@ def write_pending(tenant_id: UUID, subject_id: UUID | None, batch_id: str) -> di
 
 def _queue(batch: ImportBatch, name: str, memories: list[dict[str, Any]]) -> None:
     with writing_about(batch.tenant_id, name) as subject:
-        place = {"tenant_id": batch.tenant_id, "subject_id": subject.id}
+        place: dict[str, Any] = {"tenant_id": batch.tenant_id, "subject_id": subject.id}
         items = [ImportedItem(**place, batch=batch, pending=each) for each in memories]
         ImportedItem.objects.bulk_create(items, 1_000)
         payload = {"version": 1, "batch": str(batch.id)}

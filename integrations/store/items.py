@@ -53,7 +53,7 @@ def put_item(
     embedded = _embedded(text) if text and not (person and why_not_processed(person)) else None
     now, ttl = timezone.now(), timedelta(minutes=ttl_minutes) if ttl_minutes else None
     with _writing(actor.tenant_id, name) as subject_id:
-        place = {"tenant_id": actor.tenant_id, "subject_id": subject_id}
+        place: dict[str, Any] = {"tenant_id": actor.tenant_id, "subject_id": subject_id}
         StoreItem.objects.filter(**place, namespace=joined, key=key, expires_at__lte=now).delete()
         item, _ = StoreItem.objects.update_or_create(
             **place,

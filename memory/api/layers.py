@@ -21,7 +21,7 @@ from memory.reading import with_evidence
 _NOTHING: dict[str, Any] = {"results": [], "next": None}
 
 
-class QuoteSerializer(serializers.Serializer):
+class EpisodeQuoteSerializer(serializers.Serializer):
     message_id = serializers.CharField(source="message.external_id")
     start = serializers.IntegerField()
     end = serializers.IntegerField()
@@ -35,8 +35,8 @@ class EpisodeSerializer(serializers.Serializer):
     started_at = serializers.DateTimeField()
     ended_at = serializers.DateTimeField()
     message_count = serializers.IntegerField()
-    request = QuoteSerializer(allow_null=True)
-    answer = QuoteSerializer(allow_null=True)
+    request = EpisodeQuoteSerializer(allow_null=True)
+    answer = EpisodeQuoteSerializer(allow_null=True)
     outcome = serializers.ChoiceField(Episode.Outcome.values)
     mood = serializers.ChoiceField(Episode.Mood.values)
     memories = serializers.ListField(child=serializers.UUIDField(), source="memory_ids")
@@ -102,7 +102,7 @@ class ProfileQuery(StrictSerializer):
 
 
 class AliasQuery(StrictSerializer):
-    subject = NameField(required=False)
+    subject = NameField(default=None)
     alias = NameField()
 
 
@@ -111,7 +111,7 @@ class NewAlias(AliasQuery):
 
 
 class NewMerge(StrictSerializer):
-    source = NameField(help_text="The subject that is merged away.")
+    source = NameField(help_text="The subject that is merged away.")  # type: ignore[assignment]
     target = NameField(help_text="The subject that remains. It is created if unknown.")
     preview = serializers.BooleanField(default=False)
 
@@ -201,13 +201,13 @@ class EntityAliases(ApiView):
     @extend_schema(request=NewAlias, responses={204: None})
     def post(self, request: Request) -> Response:
         """Give an entity another name."""
-        add_alias(actor=self.actor, **{"subject": None, **self.body(NewAlias)})
+        add_alias(actor=self.actor, **self.body(NewAlias))
         return Response(status=204)
 
     @extend_schema(parameters=[AliasQuery], responses={204: None})
     def delete(self, request: Request) -> Response:
         """Take a name away from an entity."""
-        remove_alias(actor=self.actor, **{"subject": None, **self.params(AliasQuery)})
+        remove_alias(actor=self.actor, **self.params(AliasQuery))
         return Response(status=204)
 
 

@@ -144,6 +144,9 @@ def _rebuild(episode: Episode) -> None:
         episode.delete()
         return
     reading = read_conversation(turns)
+    same_request = reading.request == Span(
+        str(episode.request_message_id), episode.request_start, episode.request_end
+    )
     Episode.objects.filter(id=episode.id).update(
         stale=False,
         started_at=turns[0].occurred_at,
@@ -151,8 +154,8 @@ def _rebuild(episode: Episode) -> None:
         message_count=len(turns),
         outcome=reading.outcome,
         mood=reading.mood,
-        topic=None,
-        log_entry=None,
+        topic=episode.topic if same_request else None,
+        log_entry=episode.log_entry_id if turns[-1].occurred_at == episode.ended_at else None,
         **_pointer("request", reading.request),
         **_pointer("answer", reading.answer),
     )

@@ -106,7 +106,7 @@ def test_past_cases_leave_out_this_conversation_and_other_projects(chat, as_ada)
     assert [case.conversation for case in cases] == ["old"]
 
 
-def test_old_episodes_fold_into_a_dated_log(tenant, chat, listed):
+def test_old_episodes_fold_into_a_dated_log(tenant, chat, listed, as_ada):
     for day, text in enumerate([*ROUTER[:2], "How do I download my invoice?"], start=1):
         chat(f"c{day}", text, ADVICE, at=datetime(2025, 3, day, tzinfo=UTC), extract=False)
     chat("recent", "Can I pause my plan?", extract=False)
@@ -118,6 +118,9 @@ def test_old_episodes_fold_into_a_dated_log(tenant, chat, listed):
     assert [len(line["episodes"]) for line in month["lines"]] == [2, 1]
     assert month["lines"][1]["text"].startswith('2025-03-03: Said "How do I download my invoice?"')
     assert consolidate(tenant.id)["subjects"] == 0
+    with as_ada():
+        evidence_changed(subject_id=Subject.objects.get().id)
+    assert listed("/log") == [month]
 
     chat("c3", "One more thing about that invoice?", extract=False)
     assert listed("/log")[0]["conversations"] == 2

@@ -107,3 +107,10 @@ def test_merges_that_are_refused(api, api_for, chat):
     assert merge(api_for("editor")).status_code == 403
     assert merge(api_for(tenant="other")).status_code == 404
     assert merge(api, target="guest").status_code == 400
+
+
+def test_a_legal_hold_follows_the_merged_person(api, chat):
+    chat("g1", "hello", subject="guest")
+    assert api.post("/holds", {"subject": "guest", "reason": "A dispute"}).status_code == 201
+    merge(api)
+    assert api.post("/erasures", {"subject": "ada"}).status_code == 409
