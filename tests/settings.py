@@ -12,3 +12,5 @@ os.environ["CELERY_BROKER_URL"] = "memory://"
 from config.settings import *  # noqa: E402, F403
 
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
+# Otherwise every test client would scan all static files when it is made.
+WHITENOISE_AUTOREFRESH = True
