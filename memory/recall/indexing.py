@@ -15,7 +15,7 @@ from core.isolation import subject_scope
 from memory.models import Memory, Message
 from memory.recall.models import Entry, EntryVector, WithheldSpan
 from memory.recall.ranking.pieces import INDEX_VERSION, Piece, speaker_key, split
-from memory.recall.records import NO_TURN, pack_record
+from memory.recall.records import NO_TURN, array_literal, pack_record
 from memory.subjects import lock_subject
 from memory.transcripts import own_words
 from retrieval.embedders.base import EmbedderUnavailable, Vector
@@ -58,13 +58,18 @@ def store(prepared: Prepared) -> None:
     """Replace the messages' entries, in the caller's scope and under the subject's lock."""
     messages = {entry.message.id: entry.message for entry in prepared.entries if entry.message}
     # A message may have been erased or redacted while it was being embedded.
-    stored = Message.objects.filter(id__in=messages, erasing=False)
+    rows = query(
+        """SELECT id, content, subject_id, EXISTS (SELECT FROM recall_entry WHERE message_id = m.id)
+           FROM memory_message m WHERE id = ANY(%s::uuid[]) AND NOT erasing""",
+        [array_literal(messages)],
+    )
     intact = {
-        id
-        for id, content, subject_id in stored.values_list("id", "content", "subject_id")
+        id: is_indexed
+        for id, content, subject_id, is_indexed in rows
         if (content, subject_id) == (messages[id].content, messages[id].subject_id)
     }
-    Entry.objects.filter(message__in=intact).delete()
+    if again := [id for id, is_indexed in intact.items() if is_indexed]:
+        Entry.objects.filter(message__in=again).delete()
     _insert([entry for entry in prepared.entries if entry.message_id in intact], prepared)
 
 

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 from semantic_text_splitter import TextSplitter
 
-from retrieval.analysis import ANALYSIS_VERSION, terms
+from retrieval.analysis import ANALYSIS_VERSION, terms, words
 
 # Raise the first number when pieces, traits or hashes change.
 INDEX_VERSION = 100 + ANALYSIS_VERSION
@@ -56,18 +56,18 @@ def split(text: str, *, by_person: bool) -> list[Piece]:
         return [_piece(*chunk, Trait.PERSON) for chunk in _SENTENCES.chunk_indices(text)]
     pieces = [_piece(*chunk, Trait(0)) for chunk in _OPENING.chunk_indices(text[:2000])[:1]]
     offset = pieces[0].end if pieces else 0
-    for start, words in _PARAGRAPHS.chunk_indices(text[offset:]):
-        pieces.append(_piece(offset + start, words, Trait(0), keyword_only=bool(pieces)))
+    for start, chunk in _PARAGRAPHS.chunk_indices(text[offset:]):
+        pieces.append(_piece(offset + start, chunk, Trait(0), keyword_only=bool(pieces)))
     return pieces
 
 
-def hashed(words: Iterable[str]) -> NDArray[np.uint32]:
-    return np.array([zlib.crc32(word.encode()) for word in words], dtype=np.uint32)
+def hashed(stems: Iterable[str]) -> NDArray[np.uint32]:
+    return np.array([zlib.crc32(stem.encode()) for stem in stems], dtype=np.uint32)
 
 
 def speaker_key(name: str) -> int:
     """The hashed first word of a name, as a query would hold it; 0 for no name."""
-    return int(hashed(terms(name)[:1]).sum())
+    return int(hashed(words(name)[:1]).sum())
 
 
 def _piece(start: int, text: str, traits: Trait, *, keyword_only: bool = False) -> Piece:
