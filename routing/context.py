@@ -76,6 +76,9 @@ def _assemble(actor: Actor, ask: Ask, policy: RoutingPolicy, subject_id: UUID | 
         if may_remember and ask.route != "knowledge":
             known = memories.gather(subject_id, ask, text, vector, decision.route, policy)
         found = known.candidates
+        if decision.route == "knowledge" and any(not (c.dropped or c.essential) for c in found):
+            reason = f"{decision.reason} A stored memory bears on it too."
+            decision = replace(decision, route="both", reason=reason)
         if decision.route != "memory":
             passages, personalised_by = documents.gather(actor, ask, text, vector, known, policy)
             found = [*found, *passages]

@@ -44,10 +44,12 @@ def gather(
     policy: RoutingPolicy,
 ) -> Known:
     shown = route != "knowledge"
+    # The router cannot know what is stored, so a relevant memory overrules it.
+    may_widen = ask.route == policy.route == "auto"
     ranked: list[Recollection] = []
-    if shown or (subject_id and ask.personalise and policy.personalise):
+    if shown or may_widen or (subject_id and ask.personalise and policy.personalise):
         room = max(policy.memory_tokens, (ask.max_tokens or 0) // 4)
-        limit = min(max(room // _LEAST_TOKENS, 8), 40) if shown else HINTS
+        limit = min(max(room // _LEAST_TOKENS, 8), 40) if shown else 2 * HINTS
         request = Recall(text, limit, project=ask.project, excerpt_characters=EXCERPT_CHARACTERS)
         ranked = recall(subject_id, request, vector)
 
@@ -65,7 +67,9 @@ def gather(
     placed = {each.id for each in (*binding, *profile)}
     with_the_past = asks_about_the_past(text)
     candidates += [
-        Candidate(each, "memory", dropped=_unfit(each, with_the_past) if shown else "not routed")
+        Candidate(each, "memory", dropped=_unfit(each, with_the_past))
+        if shown or (may_widen and each.source == "memory")
+        else Candidate(each, "memory", dropped="not routed")
         for each in ranked
         if each.id not in placed
     ]

@@ -42,7 +42,7 @@ class MemorySearchSerializer(StrictSerializer):
     mode = serializers.ChoiceField(MODES, required=False)
 
 
-class QuoteSerializer(serializers.Serializer):
+class RecalledQuoteSerializer(serializers.Serializer):
     conversation = serializers.CharField()
     message_id = serializers.CharField()
     start = serializers.IntegerField()
@@ -61,7 +61,7 @@ class RecollectionSerializer(serializers.Serializer):
     reason = serializers.CharField()
     relevant = serializers.BooleanField(help_text="False if it is only the best there is.")
     occurred_at = serializers.DateTimeField()
-    evidence = QuoteSerializer(many=True)
+    evidence = RecalledQuoteSerializer(many=True)
     status = serializers.ChoiceField(
         Memory.Status.choices, help_text="For a message, that of the memory made from its words."
     )

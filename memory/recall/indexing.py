@@ -1,12 +1,13 @@
 """Putting messages and memories into the index, and taking words out of recall."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 from operator import attrgetter
 from uuid import UUID
 
+import numpy as np
 from django.conf import settings
 from django.dispatch import Signal
 
@@ -51,7 +52,7 @@ class Prepared:
 
 def prepare_messages(messages: Sequence[Message]) -> Prepared:
     """The slow half of indexing: call it outside a transaction."""
-    return _embedded([entry for message in messages for entry in _message_entries(message)])
+    return _embedded([entry for message in messages for entry in _message_entries(message)], {})
 
 
 def store(prepared: Prepared) -> None:
@@ -87,13 +88,15 @@ def index_memory(memory: Memory, vector: Vector | None = None) -> None:
 
     `vector` is the built-in embedder's vector of the text, if the caller has it.
     """
-    entries = _memory_entries(memory)
-    if vector is not None and len(entries) == 1 and (space := active_space()).is_builtin:
-        prepared = Prepared({entries[0].text: 0}, Embedded(space, vector[None]), entries)
-    else:
-        prepared = _embedded(entries)
     Entry.objects.filter(memory=memory).delete()
-    _insert(entries, prepared)
+    index_new_memories([memory], [vector])
+
+
+def index_new_memories(memories: Sequence[Memory], vectors: Sequence[Vector | None]) -> None:
+    """The same for memories that have no entries yet, in a fixed number of statements."""
+    entries = [entry for memory in memories for entry in _memory_entries(memory)]
+    known = {m.text.strip(): v for m, v in zip(memories, vectors, strict=True) if v is not None}
+    _insert(entries, _embedded(entries, known))
 
 
 def withhold_evidence(memory: Memory) -> None:
@@ -170,10 +173,14 @@ def _needs_vector(entry: Entry) -> bool:
     return settings.KITHBASE_EMBED_WHOLE_ANSWERS or not entry.keyword_only
 
 
-def _embedded(entries: list[Entry]) -> Prepared:
+def _embedded(entries: list[Entry], builtin_vectors: Mapping[str, Vector]) -> Prepared:
     texts = list(dict.fromkeys(entry.text for entry in entries if _needs_vector(entry)))
     try:
-        embedded = embed_texts(texts)
+        space = active_space()
+        known = dict(builtin_vectors) if space.is_builtin else {}
+        new = [text for text in texts if text not in known]
+        known.update(zip(new, embed_texts(new, space).vectors, strict=True))
+        embedded = Embedded(space, np.array([known[text] for text in texts], dtype=np.float32))
     except EmbedderUnavailable as error:
         logger.warning("Indexing without vectors for now: %s", error)
         embedded = None

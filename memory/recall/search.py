@@ -115,7 +115,7 @@ class _Ranking:
         self.signals: Signals = signals(fetched.pool, question, words=request.mode != "vector")
         self.points: Floats = scores.points(self.signals, fetched.pool, question) + fetched.standing
         self.relevant = scores.relevant(
-            self.signals, question, cosine=settings.KITHBASE_RELEVANT_COSINE
+            self.signals, fetched.pool, question, cosine=settings.KITHBASE_RELEVANT_COSINE
         )
         self.points += ENTITY_BONUS * fetched.named
         self.relevant |= fetched.named

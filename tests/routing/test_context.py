@@ -148,3 +148,25 @@ def test_closed_collections_and_other_peoples_memory_stay_closed(shop, api_for, 
     assert api_for("agent", subject="bo").post("/context", ask).status_code == 403
     assert titles(context(client=editor, subject=None)) == ["Returns"]
     assert texts(context(client=api_for("agent", subject="ada"), subject=None)) == [shop.text]
+
+
+def test_a_relevant_memory_overrules_a_route_that_left_memory_out(api, run_jobs, publish, context):
+    publish("Lost phone", "If you lose your phone, sign in with one of your backup codes.")
+    said = "I use an authentication app on my Android phone"
+    turn = {"role": "user", "content": said}
+    api.post("/messages", {"subject": "ada", "conversation": "first", "messages": [turn]})
+    run_jobs()
+    answer = context("I lost my phone, how do I sign in?", conversation="later")
+    [memory] = answer["memory"]
+    assert (memory["source"], memory["evidence"][0]["quote"]) == ("memory", said)
+    assert (answer["route"], titles(answer)) == ("both", ["Lost phone"])
+    assert context("I lost my phone, how do I sign in?", subject="bo")["route"] == "knowledge"
+
+
+def test_loosely_worded_memories_come_when_they_help_and_only_then(ada, context):
+    for text in ("I don't eat meat", "I ride a Volt 2", "Send invoices as PDF"):
+        ada.memory(text)
+    assert "I don't eat meat" in texts(context("What should I order for dinner?"))
+    assert texts(context("How long does my bike take to charge?")) == ["I ride a Volt 2"]
+    assert texts(context("When does the museum open?", route="both")) == []
+    assert texts(context("What is my sister called?")) == []

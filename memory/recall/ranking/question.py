@@ -24,6 +24,13 @@ _ASSISTANTS_WORDS = re.compile(
     r"|\b(?:our|previous|last|earlier) (?:\w+ )?(?:chat|conversation|discussion)\b"
     r"|\byour (?:\w+ )?(?:answer|advice|suggestion|recommendation)s?\b"
 )
+_ADVICE = re.compile(
+    r"\b(?:should (?:i|we)|recommend|suggest|any (?:ideas|tips|advice|suggestions|recommendations)"
+    r"|(?:book|find|get|order) me|for me|help me (?:choose|pick|plan|find)"
+    r"|what can i (?:eat|have))\b"
+)
+# "How do I charge my bike?" needs to know the bike. "What is my bike?" only asks for a fact.
+_OWN_THINGS = re.compile(r"^(?!\W*wh\w+(?:['’]s| is| was| are) my\b).*\b(?:my|our)\b", re.DOTALL)
 _THE_PAST = re.compile(
     r"\b(?:used? to|previous(?:ly)?|before|old|former(?:ly)?|original(?:ly)?|earlier|history"
     r"|changed?|at first|back then)\b"
@@ -51,6 +58,8 @@ class Question:
     period: Period | None
     wants: Trait
     about_assistant: bool
+    wants_advice: bool
+    about_own_things: bool
     # It names no topic, so the latest of everything answers it.
     is_overview: bool
 
@@ -62,6 +71,8 @@ def read_question(query: str, now: datetime) -> Question:
         period=named_period(query, now),
         wants=Trait(sum(trait for trait, pattern in _WANTS.items() if pattern.search(text))),
         about_assistant=bool(_ASSISTANTS_WORDS.search(text)),
+        wants_advice=bool(_ADVICE.search(text)),
+        about_own_things=bool(_OWN_THINGS.match(text)),
         is_overview=bool(_OVERVIEW.search(text)) and set(words) <= _OVERVIEW_WORDS,
     )
 

@@ -20,6 +20,10 @@ _REASONS = 3
 _PERIOD = list(FEATURES).index("period")
 
 HALF_LIFE_DAYS = 180
+# Shares of the usual cosine. A memory was already judged worth keeping, and advice turns on
+# tastes that look little like the question: "I don't eat meat" for "recommend a restaurant".
+MEMORY_BAR, OWN_BAR, ADVICE_BAR = 0.9, 0.7, 0.4
+NEAREST_MEMORIES = 3
 # The share of the query's words that makes a text without a vector relevant.
 RELEVANT_COVERAGE = 0.25
 
@@ -49,12 +53,19 @@ def standing(confidence: Floats, age_days: Floats) -> Floats:
     return confidence * (1 + 0.5 ** (np.maximum(age_days, 0) / HALF_LIFE_DAYS)) - 1
 
 
-def relevant(signals: Signals, question: Question, *, cosine: float) -> NDArray[np.bool_]:
+def relevant(
+    signals: Signals, pool: Pool, question: Question, *, cosine: float
+) -> NDArray[np.bool_]:
     in_period = signals.matrix[_PERIOD] > 0.9
     if question.is_overview:
         return in_period | (question.period is None)
+    bar = np.full(len(in_period), cosine)
+    bar[pool.messages :] *= MEMORY_BAR
+    if question.wants_advice or question.about_own_things:
+        nearest = np.argsort(-signals.cosine[pool.messages :])[:NEAREST_MEMORIES]
+        bar[pool.messages + nearest] = cosine * (ADVICE_BAR if question.wants_advice else OWN_BAR)
     # Two weak signs together count as one strong one.
-    together = signals.cosine / cosine + signals.coverage + in_period / 3 >= 1
+    together = signals.cosine / bar + signals.coverage + in_period / 3 >= 1
     return together | (~signals.is_embedded & (signals.coverage >= RELEVANT_COVERAGE))
 
 
