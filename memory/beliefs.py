@@ -17,6 +17,7 @@ from memory.conflicts import Statement, Verdict, relate
 from memory.extraction.types import Candidate
 from memory.models import Memory, MemoryLink, PromotionPolicy
 from memory.outcomes import Result
+from memory.shortlist import shortlist
 
 Status = Memory.Status
 RELATED_LINKS = 5
@@ -50,6 +51,7 @@ def said(memory: Memory) -> tuple[datetime, datetime]:
 
 
 def held_at(memory: Memory, moment: datetime) -> bool:
+    """Whether it had neither been closed nor expired by then."""
     closed = memory.superseded_at and memory.superseded_at <= moment
     lapsed = memory.expires_at and memory.expires_at <= moment
     return not (closed or lapsed)
@@ -123,13 +125,17 @@ class Beliefs:
     def _bearings(self, draft: Memory, mentions: set[Mention]) -> Bearings:
         found, statement = Bearings(), self._statement(draft)
         words = wording(draft.text)
-        for other in self.memories:
-            is_earlier = said(other) <= said(draft)
+        standing = [
+            other
+            for other in self.memories
             # A rejection holds whenever the thing is said.
-            stands = other.status == Status.REJECTED or held_at(other, draft.stated_at)
-            if other.id == draft.id or (is_earlier and not stands):
-                continue
-            known = self._statement(other)
+            if other is not draft
+            and (held_at(other, draft.stated_at) or other.status == "rejected")
+        ]
+        statements = [self._statement(other) for other in standing]
+        for place in shortlist(statement, statements):
+            other, known = standing[place], statements[place]
+            is_earlier = said(other) <= said(draft)
             verdict = relate(known, statement) if is_earlier else relate(statement, known)
             if verdict.relation == "unrelated":
                 continue

@@ -1,6 +1,7 @@
 """Store a conversation's turns before answering, and queue the job that reads them."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import timedelta
 from typing import Any
@@ -12,9 +13,10 @@ from django.utils import timezone
 from core import limits, tombstones
 from core.actors import Actor, Capability
 from core.errors import Conflict, Invalid
-from core.isolation import subject_scope, tenant_scope
+from core.isolation import subject_scope
 from core.jobs.queue import enqueue
 from core.models import Job
+from memory.bulk import insert_rows
 from memory.models import Conversation, Message, Subject
 from memory.subjects import find_subject, lock_subject, writing_about
 from memory.transcripts import Incoming, assign_ids, read_transcript
@@ -30,6 +32,10 @@ class Captured:
     added: list[Message]
     # How many turns were left out because an erasure had removed them.
     erased: int
+
+
+class _OnlyErasedTurns(Exception):
+    """Rolls a capture back: replaying an erased transcript must not even create the person."""
 
 
 def capture(
@@ -49,37 +55,26 @@ def capture(
     if not 0 < len(messages) <= limits.MESSAGES_PER_REQUEST:
         raise Invalid(f"Send 1 to {limits.MESSAGES_PER_REQUEST} messages.", field="messages")
     turns = read_transcript(messages)
-    if _only_erased_turns(actor.tenant_id, name, conversation, turns):
-        with tenant_scope(actor.tenant_id):
-            return Captured(enqueue(PROCESS, tenant_id=actor.tenant_id), [], [], len(turns))
-    with writing_about(actor.tenant_id, name) as person:
+    with suppress(_OnlyErasedTurns), writing_about(actor.tenant_id, name) as person:
         thread = _conversation(person, conversation, project)
         rows, new = draft_messages(actor, thread, turns, project=project, extract=extract)
         erased = _erased(name, thread, new)
         rows = [row for row in rows if row.id not in erased]
         new = [row for row in new if row.id not in erased]
+        if not rows:
+            raise _OnlyErasedTurns
         for row in new:
             row.imported = imported
-        if rows and thread._state.adding:
-            thread.save(force_insert=True)
-        Message.objects.bulk_create(new)
+        if thread._state.adding:
+            insert_rows([thread])
+        insert_rows(new)
         # Copies that still wait are included, so that this job's end means "all read".
         job = _enqueue(person, [row for row in rows if is_pending(row)], bulk=bulk)
-    return Captured(job, rows, new, len(erased))
-
-
-def _only_erased_turns(
-    tenant_id: UUID, subject: str, conversation: str, turns: Sequence[Incoming]
-) -> bool:
-    """A replay of an erased person's transcript must not even create the person again."""
-    if find_subject(tenant_id, subject):
-        return False
-    now = timezone.now()
-    sent = [(turn.id, turn.content, turn.occurred_at or now) for turn in assign_ids(turns, [])]
-    erased = tombstones.replayed(
-        tenant_id=tenant_id, subject=subject, conversation=conversation, messages=sent
-    )
-    return len(erased) == len(turns)
+        return Captured(job, rows, new, len(erased))
+    known = find_subject(actor.tenant_id, name)
+    with subject_scope(actor.tenant_id, known.id if known else None):
+        job = enqueue(PROCESS, tenant_id=actor.tenant_id, subject_id=known.id if known else None)
+    return Captured(job, [], [], len(turns))
 
 
 def _erased(subject: str, thread: Conversation, new: Sequence[Message]) -> set[UUID]:

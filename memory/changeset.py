@@ -8,6 +8,7 @@ from uuid import UUID, uuid4
 from django.db.models import Q
 from django.utils import timezone
 
+from memory.bulk import insert_rows
 from memory.models import Evidence, Memory, MemoryConflict, MemoryLink, MemoryRevision
 
 # Derived from the text, or kept by evidence and conflicts: a revision does not record them.
@@ -76,15 +77,15 @@ class Changeset:
 
     def save(self) -> None:
         """Call it in the memories' scope, under their lock."""
-        Memory.objects.bulk_create(self.created.values(), 500)
+        insert_rows(self.created.values())
         for memory, fields in self._changed.values():
             memory.save(update_fields=fields)
-        MemoryRevision.objects.bulk_create(self._revisions, 500)
-        Evidence.objects.bulk_create(self.evidence, 500, ignore_conflicts=True)
+        insert_rows(self._revisions)
+        insert_rows(self.evidence, ignore_conflicts=True)
         for link in self._unlinked:
             MemoryLink.objects.filter(link).delete()
-        MemoryLink.objects.bulk_create(self._links.values(), 500, ignore_conflicts=True)
-        MemoryConflict.objects.bulk_create(self._conflicts.values(), ignore_conflicts=True)
+        insert_rows(self._links.values(), ignore_conflicts=True)
+        insert_rows(self._conflicts.values(), ignore_conflicts=True)
         closed = [m for m, fields in self._changed.values() if m.disputed and "status" in fields]
         disputed = [m for c in self._conflicts.values() for m in (c.earlier, c.later)]
         self.settle([*closed, *disputed])

@@ -6,10 +6,12 @@ from uuid import UUID
 
 from core import audit, limits
 from core.actors import Actor, Capability
-from core.database import lock_until_commit
+from core.database import lock_until_commit, query
 from core.errors import Conflict, Invalid, NotFound
 from core.isolation import all_subjects_scope, subject_scope
 from memory.models import Subject, SubjectName
+
+_BY_NAME = "(SELECT subject_id FROM memory_subjectname WHERE tenant_id = %s AND name = %s)"
 
 
 def find_subject(tenant_id: UUID, name: str) -> Subject | None:
@@ -29,17 +31,25 @@ def ensure_subject(tenant_id: UUID, name: str) -> Subject:
 
 def lock_subject(subject_id: UUID) -> Subject | None:
     """Wait for the subject's other writers. None if it is gone or being erased: write nothing."""
-    return (
-        Subject.objects.select_for_update(no_key=True).filter(id=subject_id, erasing=False).first()
+    return _locked("%s", subject_id)
+
+
+def _locked(which: str, *params: object) -> Subject | None:
+    # Every write begins here, and building the query would cost more than running it.
+    names = [field.attname for field in Subject._meta.concrete_fields]
+    rows = query(
+        f"""SELECT {", ".join(names)} FROM memory_subject
+            WHERE id = {which} AND NOT erasing FOR NO KEY UPDATE""",
+        params,
     )
+    return Subject.from_db("default", names, rows[0]) if rows else None
 
 
 @contextmanager
 def writing_about(tenant_id: UUID, name: str) -> Iterator[Subject]:
     """The scope and lock for storing something new about a person, who is created if unknown."""
     with all_subjects_scope(tenant_id):
-        named = Subject.objects.filter(names__tenant_id=tenant_id, names__name=name, erasing=False)
-        subject = named.select_for_update(of=["self"], no_key=True).first()
+        subject = _locked(_BY_NAME, tenant_id, name)
         subject = subject or lock_subject(ensure_subject(tenant_id, name).id)
         if not subject:
             raise Conflict("This person is being erased. Nothing was stored.", field="subject")

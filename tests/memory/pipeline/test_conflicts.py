@@ -127,3 +127,14 @@ def test_what_is_said_in_one_project_closes_nothing_in_another(ada):
 
     assert {memory["scope"] for memory in ada.memories()} == {"subject_project"}
     assert ada.texts(project="shop") == ["I live in Leeds."]
+
+
+def test_a_change_finds_its_memory_among_many(ada):
+    hobbies = "chess golf darts tennis bridge poker squash hockey rugby cricket polo snooker bowls"
+    ada.said("I live in Leeds.", days=9)
+    for hobby in hobbies.split():
+        ada.write(f"Has played {hobby} in York", stated_at=days_ago(5))
+
+    ada.says("I live in York now.")
+
+    assert "I live in Leeds." in ada.texts(status="superseded")
