@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Mapping
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Any
 
 from drf_spectacular.utils import extend_schema_field
@@ -53,6 +53,8 @@ class TimeField(serializers.DateTimeField):
     def enforce_timezone(self, value: datetime) -> datetime:
         if value.tzinfo is None:
             raise serializers.ValidationError("Give the time an offset, such as Z or -07:00.")
+        if abs(value.utcoffset() or timedelta()) >= timedelta(hours=16):
+            raise serializers.ValidationError("No time zone is 16 hours or more from UTC.")
         if not 1900 <= value.year <= 9000:
             raise serializers.ValidationError("The year must be from 1900 to 9000.")
         return value

@@ -9,6 +9,7 @@ from core import limits
 from core.api.fields import MetadataField, NameField, StrictSerializer, TimeField
 from core.api.paging import PageQuery, page, page_of
 from core.api.views import ApiView
+from memory.api.queries import NextPageQuery, answer_query
 from memory.api.shapes import MemorySerializer, memories_data, memory_data
 from memory.models import Memory
 from memory.models.memories import KINDS
@@ -76,8 +77,14 @@ class MemoriesQuery(ApiView):
         operation_id="memories_query", request=MemoryQuery, responses=page_of(MemorySerializer)
     )
     def post(self, request: Request) -> Response:
-        """The same as `GET /memories`, with ids kept out of the address.
+        """The same as `GET /memories`, with ids kept out of the address."""
+        return answer_query(self, MemoryQuery, _list)
 
-        For the next page, post the same body to `next`.
-        """
-        return _list(self, {**self.body(MemoryQuery), **request.query_params.dict()})
+    @extend_schema(
+        operation_id="memories_query_next",
+        parameters=[NextPageQuery],
+        responses=page_of(MemorySerializer),
+    )
+    def get(self, request: Request) -> Response:
+        """The next page of a query."""
+        return answer_query(self, MemoryQuery, _list)

@@ -9,6 +9,7 @@ from core import limits
 from core.api.fields import NameField, StrictSerializer, TimeField
 from core.api.paging import PageQuery, page, page_of
 from core.api.views import ApiView
+from memory.api.queries import NextPageQuery, answer_query
 from memory.api.shapes import MessageSerializer, OutcomeSerializer
 from memory.capture import capture
 from memory.models import Memory
@@ -135,7 +136,16 @@ class MessagesQuery(ApiView):
     )
     def post(self, request: Request) -> Response:
         """The same as `GET /messages`, with ids kept out of the address."""
-        return _list(self, {**self.body(MessageQuery), **request.query_params.dict()})
+        return answer_query(self, MessageQuery, _list)
+
+    @extend_schema(
+        operation_id="messages_query_next",
+        parameters=[NextPageQuery],
+        responses=page_of(MessageSerializer),
+    )
+    def get(self, request: Request) -> Response:
+        """The next page of a query."""
+        return answer_query(self, MessageQuery, _list)
 
 
 class MessagesPreview(ApiView):

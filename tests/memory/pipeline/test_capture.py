@@ -108,6 +108,7 @@ def test_an_anthropic_tool_result_is_not_the_persons_words(ada):
         (user([{"type": "text"}]), "content"),
         (user("x" * 200_001), "content"),
         (user("x", occurred_at="2026-01-01T10:00:00"), "occurred_at"),
+        (user("x", occurred_at="2026-01-01T10:00:00+23:00"), "occurred_at"),
         (user("x", colour="red"), "colour"),
     ],
 )

@@ -43,7 +43,7 @@ def test_memories_are_filtered_by_type_kind_and_entity(ada):
     assert ada.api.get("/memories", {"subject": "ada", "typ": "fact"}).status_code == 400
 
 
-def test_a_query_pages_through_everything(ada):
+def test_a_query_pages_through_everything(ada, api_for):
     texts = [f"Owns bicycle number {number}" for number in range(3)]
     for text in texts:
         ada.write(text)
@@ -54,6 +54,10 @@ def test_a_query_pages_through_everything(ada):
 
     assert [memory["text"] for memory in first["results"] + second["results"]] == texts[::-1]
     assert second["next"] is None
+    assert ada.api.get(first["next"]).json() == second
+    assert "subject" not in first["next"]
+    assert api_for("agent", subject="ben").get(first["next"]).status_code == 403
+    assert ada.api.get(first["next"][:-9]).status_code == 400
 
 
 def test_shared_memories_belong_to_no_one(ada, api_for):
