@@ -8,6 +8,7 @@ from typing import Any
 from django.contrib import admin
 from django.core.exceptions import ValidationError
 from django.db import models
+from django.db.models.functions import Left
 from django.http import HttpRequest
 from django.urls import reverse
 from django.utils.html import format_html
@@ -29,6 +30,7 @@ _TENANT_LOOKUPS = {"core.Tenant": "id", "core.RateWindow": "key__tenant_id"}
 # These describe the installation and hold nothing of any tenant.
 _SHARED = {"core.QueuePulse", "operations.SelfcheckRun", "retrieval.EmbeddingSpace"}
 _COLUMNS = 6
+_SHOWN_CHARACTERS = 20_000
 
 
 class RecordAdmin(TenantAdmin):
@@ -36,11 +38,18 @@ class RecordAdmin(TenantAdmin):
 
     def get_queryset(self, request: HttpRequest) -> models.QuerySet[Any]:
         rows = self.model._default_manager.order_by(*self.ordering)
-        if self.opts.label in _SHARED:
-            return rows
-        if not self.tenant_lookup:
-            return rows.none()
-        return super().get_queryset(request)
+        if self.opts.label not in _SHARED:
+            rows = super().get_queryset(request) if self.tenant_lookup else rows.none()
+        # A text can be as large as a file, so only its opening is fetched.
+        texts = [field.name for field in self.opts.fields if isinstance(field, models.TextField)]
+        openings = {f"opening_{name}": Left(name, _SHOWN_CHARACTERS + 1) for name in texts}
+        return rows.defer(*texts).annotate(**openings)
+
+    def get_changelist_instance(self, request: HttpRequest) -> Any:
+        listing = super().get_changelist_instance(request)
+        if self.declaration.personal:
+            audit.record(actor=actor_of(request), action="record.list", table=self.opts.label_lower)
+        return listing
 
     def get_search_results(
         self, request: HttpRequest, queryset: models.QuerySet[Any], search_term: str
@@ -122,7 +131,8 @@ def _options(model: type[models.Model]) -> dict[str, Any]:
 
 def _text(row: models.Model, field: models.Field[Any, Any]) -> str:
     """A relation shows as its id, which costs no query."""
-    value = getattr(row, field.attname)
+    is_text = isinstance(field, models.TextField)
+    value = getattr(row, f"opening_{field.name}" if is_text else field.attname)
     if value is None or value == "":
         return "-"
     if isinstance(value, datetime):
@@ -143,7 +153,8 @@ def _column(field: models.Field[Any, Any]) -> Callable[[Any], str]:
 def _detail(field: models.Field[Any, Any]) -> Callable[[Any], str]:
     @admin.display(description=field.verbose_name)
     def detail(row: models.Model) -> str:
-        return format_html('<span class="kb-text">{}</span>', _text(row, field))
+        text = Truncator(_text(row, field)).chars(_SHOWN_CHARACTERS)
+        return format_html('<span class="kb-text">{}</span>', text)
 
     detail.__name__ = f"shown_{field.name}"
     return detail

@@ -1,12 +1,17 @@
 """The list of documents, and the views of it that hold an editor's work."""
 
+from collections.abc import Callable
 from typing import Any
 
+from django import forms
 from django.db.models import F, Q, QuerySet
+from django.http import HttpResponse
+from django.template.defaultfilters import pluralize
 
 from console.pages import Page
 from core.actors import Actor, Capability
-from knowledge import access
+from core.errors import Conflict, KithbaseError
+from knowledge import access, publishing
 from knowledge.access import BULKY
 from knowledge.documents import due_for_review, with_live_version
 from knowledge.models import Document, Version
@@ -55,10 +60,34 @@ class Library(Page):
         versions = access.versions_for(self.actor).filter(document__in=[each.id for each in page])
         versions = versions.filter(_VERSIONS.get(view, _IS_LATEST)).defer(*BULKY)
         newest = {version.document_id: version for version in versions.order_by("number")}
+        may_publish = self.actor.can(Capability.PUBLISH_DOCUMENTS)
         return {
             "rows": page,
             "documents": [(each, newest.get(each.id, each.live_version)) for each in page],
             "views": VIEWS,
+            "selectable": view == "draft" or (view == "in_review" and may_publish),
             "shown": view,
             "collections": access.collections_for(self.actor).order_by("name"),
         }
+
+    def do_review(self) -> HttpResponse:
+        return self._for_each_selected(publishing.send_for_review, "sent for review")
+
+    def do_publish(self) -> HttpResponse:
+        return self._for_each_selected(publishing.publish, "published")
+
+    def _for_each_selected(self, service: Callable[..., Version], outcome: str) -> HttpResponse:
+        """All or nothing, on the very versions that the list showed."""
+        form = forms.Form(self.request.POST)
+        form.fields["versions"] = forms.ModelMultipleChoiceField(
+            access.versions_for(self.actor).defer(*BULKY).order_by("document_id"),
+            label="Documents",
+            error_messages={"required": "tick at least one."},
+        )
+        versions = self.valid(form)["versions"]
+        for version in versions:
+            try:
+                service(actor=self.actor, document_id=version.document_id, number=version.number)
+            except KithbaseError as error:
+                raise Conflict(f"Nothing was {outcome}. {version}: {error.detail}") from None
+        return self.done(f"{len(versions)} document{pluralize(len(versions))} {outcome}.")

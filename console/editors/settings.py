@@ -80,6 +80,7 @@ class DocumentSettings(VersionPage, FormPage):
             ),
             base_version=given["base_version"],
             publish=False,
+            expires_at=None if self.version.has_expired else self.version.expires_at,
         )
         number = saved.version.number
         notice = "is the same as that file" if saved.unchanged else "is saved as a draft"

@@ -9,6 +9,7 @@ from django.shortcuts import redirect
 from django.utils import timezone
 from django.utils.formats import date_format
 
+from console.editors.diffs import readable
 from console.editors.markdown import render_markdown
 from console.editors.writing import EDITOR_CHARACTERS, editable_text, version_url
 from console.fields import MomentField
@@ -31,7 +32,6 @@ _TABS = [
     ("version_access", "Who can see this?", True),
     ("version_settings", "Settings", True),
 ]
-_LINE_KINDS = {"+": "added", "-": "removed", "@": "gap"}
 
 
 class ScheduleForm(forms.Form):
@@ -71,7 +71,8 @@ class VersionPage(DocumentPage):
         if "HX-Request" not in request.headers:
             return super().get(request, *args, **kwargs)
         # The page asks every second while the version is being read, and reloads once it is.
-        pending = self.version.indexing == Version.Indexing.PENDING
+        versions = access.versions_for(self.actor)
+        pending = versions.filter(indexing=Version.Indexing.PENDING, **self.kwargs).exists()
         return HttpResponse(status=204, headers={} if pending else {"HX-Refresh": "true"})
 
     def content(self) -> dict[str, Any]:
@@ -178,7 +179,7 @@ class Changes(VersionPage):
             lines = documents.diff(actor=self.actor, document_id=self.document.id, old=old, new=new)
         except TooLarge as error:
             return choice | {"problem": error.detail}
-        return choice | {"lines": [(_LINE_KINDS.get(line[0]), line[1:]) for line in lines[2:]]}
+        return choice | {"lines": readable(lines)}
 
 
 class Original(DocumentPage):

@@ -170,7 +170,10 @@ class EditDocument(WritingPage):
             language=self.latest.language,
             metadata=given_metadata(self.latest),
         )
-        return self.save(form, external_id=self.document.external_id, source=source)
+        # Correcting an offer's wording must not make the offer last for ever.
+        expiry = None if self.latest.has_expired else self.latest.expires_at
+        name = self.document.external_id
+        return self.save(form, external_id=name, source=source, expires_at=expiry)
 
     def refused(self, form: forms.BaseForm, error: KithbaseError) -> None:
         if error.field != "base_version":

@@ -41,3 +41,9 @@ document.addEventListener("change", (event) => {
 document.addEventListener("DOMContentLoaded", () => {
   if (document.querySelector("[data-shown-once]")) history.replaceState(null, "", location.href);
 });
+
+// A checkbox with data-tick-all="name" sets every checkbox of that name.
+document.addEventListener("change", ({ target }) => {
+  if (!target.dataset.tickAll) return;
+  for (const box of document.getElementsByName(target.dataset.tickAll)) box.checked = target.checked;
+});

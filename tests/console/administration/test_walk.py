@@ -15,7 +15,7 @@ def click(page, name, role="button"):
 
 
 def go(page, entry):
-    page.locator("#nav-sidebar").get_by_role("link", name=entry).click()
+    page.locator("#nav-sidebar-apps").get_by_role("link", name=entry).click()
 
 
 def test_a_tenant_is_set_up_and_watched(browse, api, tenant, run_jobs):

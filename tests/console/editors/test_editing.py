@@ -171,3 +171,22 @@ def test_editors_see_conversations_but_not_whose_they_are(console_for, api, page
     assert "chat-7" in seen
     assert "ada-l" not in seen
     assert "ada-l" in console_for("Tenant admin").get(f"{page}/versions/1/conversations/").text
+
+
+def test_an_edit_keeps_the_expiry(console_for, page, versions):
+    publisher, settings = console_for("Publisher"), {"collection": "default"}
+    publisher.post(f"{page}/versions/1/settings/", settings | {"expires_at": "2099-01-01T00:00"})
+    edit(publisher, page, "Within 14 days.")
+    assert [version.expires_at.year for version in versions()] == [2099, 2099]
+
+
+def test_many_drafts_are_published_together_or_not_at_all(console_for, versions, run_jobs):
+    publisher, drafts = console_for("Publisher"), "/admin/documents/?show=draft"
+    upload(publisher, ("a.md", b"One"), ("b.md", b"Two"), ("c.pdf", b"Broken"))
+    run_jobs()
+    ids = [version.id for version in versions()]
+    answer = publisher.post(drafts, {"action": "publish", "versions": ids}, follow=True)
+    assert "Nothing was published. c.pdf" in answer.text
+    assert {version.status for version in versions()} == {"draft"}
+    publisher.post(drafts, {"action": "publish", "versions": ids[:2]})
+    assert [version.status for version in versions()] == ["live", "live", "draft"]

@@ -49,6 +49,7 @@ def test_a_policy_is_revised_reviewed_published_rolled_back_and_withdrawn(browse
     click(editor, "Compare", "link")
     expect(editor.locator("del")).to_have_text([OLD.splitlines()[2]])
     expect(editor.locator("ins")).to_have_text([NEW.splitlines()[2]])
+    expect(editor.locator("ins b")).to_have_text(["14"])
     click(editor, "Test search", "link")
     editor.get_by_label("Question").fill(QUESTION)
     editor.get_by_label("Search as").select_option(label=str(api.key))
