@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from compliance.ledger.guard import ensure_ledger_applied
 from django.db import connection
 from mcp.server.mcpserver import Context
 from mcp.server.mcpserver.exceptions import ToolError
 from rest_framework.exceptions import ValidationError
 from rest_framework.serializers import Serializer
 
+from compliance.ledger.guard import ensure_ledger_applied
 from core.actors import Actor
 from core.api.problems import explain
 from core.errors import KithbaseError
