@@ -11,7 +11,7 @@ from compliance.people import lock_or_create
 from core import audit
 from core.actors import Actor, Capability
 from core.errors import Invalid, NotFound
-from core.isolation import all_subjects_scope
+from core.isolation import all_subjects_scope, last_subject
 from memory.capture import queue_pending
 from memory.models import Subject
 from memory.subjects import find_subject
@@ -86,6 +86,7 @@ def release_hold(*, actor: Actor, hold_id: UUID) -> LegalHold:
         hold = LegalHold.objects.select_related("subject").filter(id=hold_id).first()
         if not hold:
             raise NotFound("There is no such hold.")
+        last_subject.set(hold.subject_id)
         if not hold.released_at:
             hold.released_at = timezone.now()
             hold.save(update_fields=["released_at"])

@@ -12,6 +12,8 @@ from django.db.models import SET_NULL, FileField, ForeignKey, Model, QuerySet
 from core.registry import Kept, PersonalData, declarations
 
 CHUNK = 1_000
+# Work on more messages goes to the bulk queue. Less is quick, and must not wait behind an import.
+BULK_MESSAGES = 5_000
 # Short-lived rows of these retention classes may quote anything that the person said.
 _COPIES = {"traces", "exports", "one day"}
 

@@ -11,7 +11,7 @@ from compliance import register
 from compliance.erasure.targets import Target, count
 from compliance.ledger.entries import Entry
 from compliance.models import Erasure, Export, PrivacyRequest
-from compliance.tables import CHUNK
+from compliance.tables import BULK_MESSAGES, CHUNK
 from core import audit
 from core.actors import Actor
 from core.jobs.queue import enqueue
@@ -19,6 +19,7 @@ from core.models import ApiKey, Tombstone, User
 from core.tombstones import digest
 from memory.layers.changes import evidence_changed
 from memory.models import Conversation, Subject, SubjectName
+from routing.models import Feedback, Trace
 
 ERASE = "compliance.erase"
 _UNNAMED_KEY = "Key of an erased person"
@@ -44,7 +45,10 @@ def accept(
         _revoke_bound_keys(actor, entry)
     # The job has no subject, or it would erase itself.
     job = enqueue(
-        ERASE, tenant_id=actor.tenant_id, payload={"erasure": entry.erasure_id}, bulk=True
+        ERASE,
+        tenant_id=actor.tenant_id,
+        payload={"erasure": entry.erasure_id},
+        bulk=counts["messages"] > BULK_MESSAGES,
     )
     erasure = Erasure.objects.create(
         id=entry.erasure_id,
@@ -86,6 +90,8 @@ def _hide(entry: Entry, target: Target) -> None:
     Conversation.objects.filter(id__in=target.conversations).update(erasing=True)
     target.message_rows().update(erasing=True)
     evidence_changed(subject_id=target.subject_id)
+    Trace.objects.filter(subject_id=target.subject_id).update(query="", prompt="")
+    Feedback.objects.filter(subject_id=target.subject_id).update(note="")
 
 
 def _leave_tombstones(entry: Entry, subject_id: UUID | None) -> None:

@@ -9,7 +9,6 @@ from django.contrib.admin.models import LogEntry
 from django.contrib.contenttypes.models import ContentType
 from django.db.models import QuerySet
 from django.utils import timezone
-from memory.forgetting import withdraw_messages
 
 from compliance import register
 from compliance.erasure.targets import Target
@@ -20,6 +19,7 @@ from core.actors import Actor
 from core.isolation import all_subjects_scope
 from core.jobs.queue import TryAgain
 from core.models import ApiKey
+from memory.forgetting import withdraw_messages
 from memory.layers.changes import evidence_changed
 from memory.models import Conversation, Message, Subject
 

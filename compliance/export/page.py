@@ -20,6 +20,7 @@ from memory.models import Conversation, Episode, Evidence, Memory, Message, Subj
 _SHOWN_APART = (Memory, Evidence, Message, Conversation, Episode, Subject)
 # The service's own workings, which are left to the JSON files.
 _TECHNICAL = {"jobs", "audit", "links", "log", "merges", "task_details", "withheld_spans"}
+_TECHNICAL_FIELDS = {"id", "details", "previous", "milliseconds", "indexed_paths"}
 _ARTICLE = "<article><small>{}</small><p>{}</p></article>\n"
 
 
@@ -115,9 +116,13 @@ def _record(record: dict[str, Any]) -> str:
     shown = (
         (_title(name), _readable(value))
         for name, value in record.items()
-        if value not in (None, "", [], {}) and name != "id" and not isinstance(value, UUID)
+        if value not in (None, "", [], {}) and not _is_technical(name, value)
     )
     return format_html("<dl>{}</dl>\n", format_html_join("", "<dt>{}</dt><dd>{}</dd>", shown))
+
+
+def _is_technical(field: str, value: object) -> bool:
+    return isinstance(value, UUID) or field.endswith(("_id", "_ids")) or field in _TECHNICAL_FIELDS
 
 
 def _readable(value: object) -> str:
@@ -125,7 +130,9 @@ def _readable(value: object) -> str:
         return _time(value)
     if isinstance(value, bool):
         return "yes" if value else "no"
-    return json.dumps(value, ensure_ascii=False) if isinstance(value, list | dict) else str(value)
+    if isinstance(value, list | dict):
+        return json.dumps(value, ensure_ascii=False, default=sections.as_json)
+    return str(value)
 
 
 def _heading(name: str) -> str:

@@ -16,6 +16,7 @@ from compliance.export.archive import write_archive
 from compliance.models import Erasure, Export, PrivacyRequest
 from compliance.people import lock_named
 from compliance.retention.policy import current_policy
+from compliance.tables import BULK_MESSAGES
 from core import audit
 from core.actors import Actor, Capability
 from core.database import query
@@ -43,7 +44,7 @@ def request_export(*, actor: Actor, subject: str, request_id: UUID | None = None
             tenant_id=tenant_id,
             subject_id=subject_id,
             payload={"export": export_id},
-            bulk=True,
+            bulk=bool(person and person.messages.count() > BULK_MESSAGES),
         )
         export = Export.objects.create(
             id=export_id,

@@ -8,7 +8,6 @@ from uuid import UUID
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.db.models.functions import Coalesce
 from django.utils import timezone
-from memory.forgetting import age_out_messages, delete_memories
 
 from compliance.models import Export, RetentionPolicy, RetentionRun
 from compliance.retention.policy import as_dict, current_policy
@@ -20,6 +19,7 @@ from core.isolation import all_subjects_scope, tenant_scope
 from core.jobs.queue import enqueue
 from core.models import AuditEntry, Job
 from knowledge.purging import purge_retired_versions
+from memory.forgetting import age_out_messages, delete_memories
 from memory.layers.changes import evidence_changed
 from memory.models import Conversation, Episode, Evidence, LogEntry, Memory, Message, Subject
 from memory.subjects import lock_subject

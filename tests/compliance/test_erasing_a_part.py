@@ -12,7 +12,7 @@ def test_a_conversation_goes_with_all_that_was_derived_from_it(ada, officer):
     counts = preview["counts"]
     assert (counts["conversations"], counts["messages"], counts["memories"]) == (1, 2, 1)
     accepted = officer.accept(conversation="gone")
-    for path in ("/memories", "/profile", "/episodes", "/entities"):
+    for path in ("/memories", "/profile", "/episodes", "/entities", "/traces"):
         listed = ada.api.get(path, {"subject": "ada"})
         assert (listed.status_code, MARKER in listed.content.decode()) == (200, False)
     assert MARKER not in str(ada.recalls("my dog"))
