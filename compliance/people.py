@@ -2,7 +2,6 @@
 
 from uuid import UUID
 
-from core.isolation import last_subject
 from memory.models import Subject
 from memory.subjects import ensure_subject, find_subject, lock_subject
 
@@ -18,5 +17,4 @@ def lock_or_create(tenant_id: UUID, name: str) -> Subject:
     """For what must be on record before anything is known of them: a hold, an opt-out."""
     while not (person := lock_subject(ensure_subject(tenant_id, name).id)):
         pass
-    last_subject.set(person.id)
     return person

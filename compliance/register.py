@@ -12,7 +12,7 @@ from compliance.people import lock_or_create
 from core import audit
 from core.actors import Actor, Capability
 from core.errors import Conflict, Invalid, NotFound
-from core.isolation import all_subjects_scope, last_subject
+from core.isolation import all_subjects_scope
 from core.models import User
 from memory.models import Subject
 
@@ -118,7 +118,6 @@ def _save(actor: Actor, request: PrivacyRequest, action: str) -> None:
     if request.handler_id is not None and not colleagues.filter(id=request.handler_id).exists():
         raise Invalid("There is no such account in this tenant.", field="handler")
     request.save()
-    last_subject.set(request.subject_id)
     audit.record(
         actor=actor,
         action=action,

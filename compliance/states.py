@@ -75,6 +75,7 @@ def place_hold(*, actor: Actor, subject: str, reason: str) -> LegalHold:
             reason=reason,
             placed_by_id=actor.user_id,
         )
+        last_subject.set(hold.subject_id)
         # Without the subject's id, so that their export does not reveal the hold.
         audit.record(actor=actor, action="hold.place", target=hold)
     return hold

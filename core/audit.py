@@ -4,6 +4,7 @@ from uuid import UUID
 from django.db.models import Model
 
 from core.actors import Actor
+from core.isolation import last_subject
 from core.models import AuditEntry
 
 
@@ -19,6 +20,8 @@ def record(
 
     Entries outlive an erasure, so details are ids, counts and fixed words: never anyone's text.
     """
+    if subject_id:
+        last_subject.set(subject_id)
     AuditEntry.objects.create(
         tenant_id=actor.tenant_id,
         actor_kind=actor.kind,

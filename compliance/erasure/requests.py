@@ -15,7 +15,7 @@ from core import audit
 from core.actors import Actor, Capability
 from core.database import lock_until_commit
 from core.errors import Conflict, NotFound
-from core.isolation import all_subjects_scope
+from core.isolation import all_subjects_scope, last_subject
 from core.models import Tenant
 from core.tombstones import digest
 from memory.subjects import find_subject
@@ -72,6 +72,8 @@ def request_erasure(
             lock_until_commit(entry.name)
             AppliedEntry.objects.create(name=entry.name, content=entry.signed())
             entries.write(entry.name, entry.signed())
+    # The answer holds only ids, and must outlive the person: a retry would erase their return.
+    last_subject.set(None)
     return erasure
 
 

@@ -157,6 +157,18 @@ def test_someone_who_returns_before_the_job_runs_keeps_what_they_say(ada, office
     assert [turn["content"] for turn in ada.turns("first")] == ["I live in Porto"]
 
 
+def test_a_retried_request_does_not_erase_the_returning_person(ada, officer):
+    ada.says(SAID)
+    answers = []
+    for _ in range(2):
+        answer = officer.api.post("/erasures", {"subject": "ada"}, headers={"Idempotency-Key": "1"})
+        answers.append(answer.json())
+        officer.run_jobs()
+        ada.says("I live in Porto")
+    assert answers[0] == answers[1]
+    assert len(sql("SELECT id FROM memory_message")) == 2
+
+
 def test_keys_bound_to_the_person_are_revoked_and_unnamed(api_for, officer):
     bound = api_for("agent", subject=MARKER, name=f"Phone of {MARKER}")
     other = api_for("agent", subject="bob")
