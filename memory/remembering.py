@@ -15,7 +15,7 @@ from memory.layers.entities import record_entities
 from memory.models import Evidence, Memory, MemoryConflict, Message, Subject
 from memory.outcomes import Outcome
 from memory.policy import policy_of
-from memory.recall.indexing import index_memory
+from memory.recall.indexing import index_new_memories
 
 Scope = Memory.Scope
 
@@ -120,9 +120,11 @@ class Rememberer:
                 evidence = Evidence.objects.filter(memory=rest)
                 evidence.filter(message__in=message_ids).update(memory=first)
                 evidence.filter(answer_id__in=message_ids).update(memory=first)
-        for memory in self.changes.created.values():
-            candidate = self._candidates.get(memory.id)
-            index_memory(memory, candidate.vector if candidate else None)
+        created = list(self.changes.created.values())
+        read = [self._candidates.get(memory.id) for memory in created]
+        if created:
+            index_new_memories(created, [c.vector if c else None for c in read])
+        for memory, candidate in zip(created, read, strict=True):
             record_entities(memory, candidate.entities if candidate else ())
 
     def _load(self, project: str) -> Beliefs:
