@@ -3,10 +3,11 @@
 from datetime import timedelta
 from typing import Any
 
-from django.db.models import Count, Max, Min, QuerySet
+from django.db.models import Count, Exists, Max, Min, OuterRef, QuerySet
 from django.db.models.functions import Left, Lower
 from django.utils import timezone
 
+from compliance.models import Erasure
 from console.editors.versions import VersionPage
 from console.pages import Page
 from core import audit
@@ -19,7 +20,9 @@ _QUESTION_CHARACTERS = 300
 
 
 def _calls(actor: Actor) -> QuerySet[Trace]:
-    calls = Trace.objects.filter(tenant_id=actor.tenant_id)
+    """An erasure deletes a person's traces. Until it has, they are hidden."""
+    under_way = Erasure.objects.filter(subject_id=OuterRef("subject"), finished_at=None)
+    calls = Trace.objects.filter(~Exists(under_way), tenant_id=actor.tenant_id)
     return calls.exclude(subject__erasing=True).exclude(subject__restricted=True)
 
 

@@ -29,8 +29,9 @@ class Home(Page):
         if not self.actor.can(Capability.ADMINISTER):
             return content
         done = {
-            step: model.objects.filter(tenant_id=self.actor.tenant_id).exists()
-            for step, model in (("key", ApiKey), ("document", Document), ("call", Trace))
+            "document": Document.objects.exclude(live_version=None).exists(),
+            "key": ApiKey.objects.filter(tenant_id=self.actor.tenant_id).exists(),
+            "call": Trace.objects.filter(tenant_id=self.actor.tenant_id).exists(),
         }
         selfcheck = SelfcheckRun.objects.order_by("created_at").last()
         return content | figures(self.actor.tenant_id) | {"done": done, "selfcheck": selfcheck}

@@ -190,3 +190,13 @@ def test_many_drafts_are_published_together_or_not_at_all(console_for, versions,
     assert {version.status for version in versions()} == {"draft"}
     publisher.post(drafts, {"action": "publish", "versions": ids[:2]})
     assert [version.status for version in versions()] == ["live", "live", "draft"]
+
+
+def test_a_question_is_hidden_once_its_erasure_is_accepted(console_for, api):
+    asked = {"subject": "ada", "conversation": "chat-7"}
+    api.post("/messages", asked | {"messages": [{"role": "user", "content": "Hello"}]})
+    api.post("/context", asked | {"query": "Do you sell helicopters?", "route": "knowledge"})
+    editor = console_for("Editor")
+    assert "helicopters" in editor.get("/admin/unanswered/").text
+    api.post("/erasures", asked)
+    assert "helicopters" not in editor.get("/admin/unanswered/").text
