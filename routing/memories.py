@@ -58,7 +58,7 @@ def gather(
     matched = {each.id: each for each in ranked if each.relevant}
     candidates = [
         Candidate(matched.get(each.id) or _standing(each), "memory", essential=True)
-        for each in binding
+        for each in sorted(binding, key=lambda each: each.id not in matched)
     ]
     profile: list[Recollection] = []
     if in_full := shown and policy.full_memory:

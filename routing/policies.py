@@ -91,9 +91,7 @@ def save_policy(
         policy.save()
         if keys is not None:
             _assign(policy, set(keys))
-        audit.record(
-            actor=actor, action="routing_policy.save", target=policy, keys=keys and [*keys]
-        )
+        audit.record(actor=actor, action="routing_policy.save", target=policy, keys=[*(keys or ())])
         return get_policy(actor=actor, policy_id=policy.id)
 
 

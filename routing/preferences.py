@@ -82,7 +82,7 @@ def _wants(text: str, value: str) -> bool:
     for clause in _CLAUSE.split(text):
         if match := word.search(clause):
             # In "moved from Java to Go", the refusal ends at "to".
-            before = re.sub(r"\bfrom .* to\b", "", clause[: match.start()])
+            before = re.sub(r"\bfrom .{1,60} to\b", "", clause[: match.start()])
             if not _REFUSAL.search(before):
                 return True
     return False

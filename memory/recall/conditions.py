@@ -58,7 +58,8 @@ def wants_messages(request: Recall) -> bool:
 def memory_test(request: Recall) -> tuple[str, dict[str, Any]]:
     if "memories" not in request.sources:
         return "false", {}
-    tests, params = [_HELD_THEN if request.as_of else HOLDS_NOW], {}
+    tests = [_HELD_THEN if request.as_of else HOLDS_NOW]
+    params: dict[str, Any] = {}
     if request.filters:
         test, params = _named(request.filters, "memory", "m.metadata", MEMORY_COLUMNS)
         tests.append(test)

@@ -8,6 +8,7 @@ from routing.block.rendering import SECTIONS, Section, cited, render, section_te
 from routing.block.tokens import estimate_tokens
 
 _WRAPPING = {name: estimate_tokens(section_text(name, []) + "\n") for name in SECTIONS}
+_FIRST_CLAIM = 300
 _CITATION = estimate_tokens(cited(99, ""))
 
 
@@ -48,11 +49,11 @@ def pack(
     taken: set[int] = set()
     used: Counter[Section] = Counter()
 
-    def fill(limits: Mapping[Section, float], *, essential_only: bool = False) -> None:
+    def fill(limits: Mapping[Section, float], *, essential: bool) -> None:
         gap_in_turns = False
         for index, offer in enumerate(offers):
             section = offer.section
-            if index in taken or (essential_only and not offer.essential):
+            if index in taken or offer.essential != essential:
                 continue
             cost = costs[index] + (0 if used[section] else _WRAPPING[section])
             fits = used[section] + cost <= limits[section] and used.total() + cost <= room
@@ -61,13 +62,21 @@ def pack(
                 taken.add(index)
                 used[section] += cost
 
+    scale = 1 if max_tokens is None else room / (sum(budgets.values()) or 1)
+    shares = {name: budgets[name] * scale for name in SECTIONS}
     unlimited = {name: room if budgets[name] else 0 for name in SECTIONS}
-    fill(unlimited, essential_only=True)
-    if max_tokens is None:
-        fill(budgets)
-    else:
-        fill({name: room * budgets[name] / (sum(budgets.values()) or 1) for name in SECTIONS})
-        fill(unlimited)
+    # However many constraints there are, they leave room for what the query is about.
+    fill(
+        {name: min(unlimited[name], max(room / 3, _FIRST_CLAIM)) for name in SECTIONS},
+        essential=True,
+    )
+    fill(
+        {name: max(shares[name], used[name] + shares[name] / 2) for name in SECTIONS},
+        essential=False,
+    )
+    fill(unlimited, essential=True)
+    if max_tokens is not None:
+        fill(unlimited, essential=False)
 
     order = sorted(taken)
     texts = {

@@ -40,6 +40,12 @@ def test_a_constraint_is_placed_before_anything_else():
     assert pack(offered, budgets=BUDGETS, max_tokens=85).taken == [1]
 
 
+def test_many_constraints_leave_room_for_the_answer():
+    offered = [Offer("memory", f"Never do thing {n}", essential=True) for n in range(600)]
+    offered += [Offer("memory", "Lives in York"), Offer("knowledge", "Returns take 14 days")]
+    assert {0, 600, 601} <= set(pack(offered, budgets=BUDGETS, max_tokens=None).taken)
+
+
 def test_turns_are_the_latest_without_gaps_and_read_oldest_first():
     turns = [Offer("turns", text) for text in ("newest", "newer", "long " * 2000, "oldest")]
     block = pack(turns, budgets=BUDGETS, max_tokens=None)

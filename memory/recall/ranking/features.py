@@ -107,7 +107,7 @@ def signals(pool: Pool, question: Question, *, words: bool = True) -> Signals:
     # A speaker's name says who spoke. As a keyword it would find the other side's greetings.
     named = _among(pool.speaker, question.terms)
     names = np.unique(pool.speaker[named])
-    found, piece_counts = _term_counts(pool, question.terms if words else names[:0])
+    found, piece_counts = _term_counts(pool, question.terms if words else question.terms[:0])
     counts = np.add.reduceat(piece_counts, pool.first_piece, axis=1)
     is_name = np.isin(found, names) & (len(question.terms) > len(names))
     addressee = counts[is_name].any(axis=0) & ~named
