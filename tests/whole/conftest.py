@@ -5,6 +5,7 @@ from drf_spectacular.generators import SchemaGenerator
 
 from core.isolation import all_subjects_scope, queue_scope
 from core.models import Job
+from memory.models import MemoryConflict
 
 MARKER = "quince-harbour"
 
@@ -22,31 +23,34 @@ def created(response, field="id"):
 @pytest.fixture
 def ids(api, tenant, run_jobs):
     """Fill the tenant with one of everything, each holding MARKER. Gives an id for each route."""
-    from memory.models import MemoryConflict
-
     ada = {"subject": "ada"}
     document = {"external_id": "returns", "title": MARKER, "content": f"Returns go to {MARKER}."}
     turns = [{"id": "1", "role": "user", "content": f"I live at 4 {MARKER} Road."}]
+    created(api.post("/memories", {"subject": "held", "text": "Rides a tandem"}))
     found = {
         "documents": created(api.post("/documents", document)),
         "collections": created(api.post("/collections", {"name": f"{MARKER} staff"})),
-        "jobs": created(api.post("/messages", {**ada, "conversation": "c", "messages": turns}), "job"),
+        "jobs": created(
+            api.post("/messages", {**ada, "conversation": "c", "messages": turns}), "job"
+        ),
         "memories": created(api.post("/memories", {**ada, "text": f"Has a cat called {MARKER}"})),
         "tasks": created(api.post("/tasks", {**ada, "title": MARKER})),
         "routing-policies": created(api.post("/routing-policies", {"name": MARKER})),
-        "holds": created(api.post("/holds", {"subject": "held", "reason": MARKER}))
-        if api.post("/memories", {"subject": "held", "text": "Rides a tandem"})
-        else None,
+        "holds": created(api.post("/holds", {"subject": "held", "reason": MARKER})),
         "privacy/requests": created(api.post("/privacy/requests", {**ada, "kind": "access"})),
         "exports": created(api.post("/exports", ada)),
         "erasures": created(api.post("/erasures", {"subject": "gone"})),
     }
     other = created(api.post("/memories", {**ada, "text": "Prefers morning deliveries"}))
     run_jobs()
-    found["traces"] = created(api.post("/context", {**ada, "query": "my cat", "route": "memory"}), "trace")
+    found["traces"] = created(
+        api.post("/context", {**ada, "query": "my cat", "route": "memory"}), "trace"
+    )
     report = {"item": found["memories"], "verdict": "stale"}
     found["feedback"] = created(api.post(f"/traces/{found['traces']}/feedback", report))
-    found["memory/changes"] = created(api.post(f"/memories/{other}/review", {"action": "pin"}), "change")
+    found["memory/changes"] = created(
+        api.post(f"/memories/{other}/review", {"action": "pin"}), "change"
+    )
     with all_subjects_scope(tenant.id):
         subject_id = Job.objects.get(id=found["jobs"]).subject_id
         found["memory/conflicts"] = MemoryConflict.objects.create(

@@ -15,14 +15,18 @@ RULES = [
     (r"POST /(context|knowledge/search)", "agent editor"),
     (r"GET /collections$", "agent editor"),
     (r"GET /documents(/\{id\}(/versions.*|/diff)?)?$", "agent editor"),
+    (r"DELETE /documents/", "editor privacy"),
     (r"\w+ /(documents|collections)", "editor"),
+    (r"GET /memory/policy", "agent privacy"),
     (r"\w+ /(exports|erasures|holds|privacy|retention|audit)", "privacy"),
     (r"\w+ /(routing-policies|subjects/merge|memory/(changes|policy))", ""),
     (r"POST .*/(review|redact|resolve)$", ""),
     (r"GET /|POST .*/(query|search)$", "agent privacy"),
     (r"", "agent"),
 ]
+ALWAYS_SENT = {"subject", "text", "review_on"}
 VALUES = {
+    "review_on": "2030-01-01",
     "subject": "ada",
     "source": "held",
     "target": "ada",
@@ -62,7 +66,7 @@ def calls(ids):
             body = None
             if content := operation.get("requestBody", {}).get("content"):
                 shape = components[content["application/json"]["schema"]["$ref"].split("/")[-1]]
-                names = {*shape.get("required", []), *({"subject"} & shape["properties"].keys())}
+                names = {*shape.get("required", []), *(ALWAYS_SENT & shape["properties"].keys())}
                 body = {name: example(name, shape["properties"][name], ids) for name in names}
             search = f"?{urlencode(query, doseq=True)}" if query else ""
             yield f"{method.upper()} {route}", address + search, body
@@ -108,4 +112,4 @@ def test_a_role_is_refused_whatever_is_not_its_work(api_for, ids, role):
             wrong.append((label, status, text))
         elif role not in ("admin", *allowed.split()) and status not in (403, 404):
             wrong.append((label, status, text[:200]))
-    assert wrong == []
+    assert not wrong, "\n".join(map(str, wrong))

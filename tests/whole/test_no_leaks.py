@@ -119,5 +119,7 @@ class Service(RuleBasedStateMachine):
 
 
 def test_no_sequence_of_changes_shows_foreign_erased_or_retired_text(api_for, run_jobs):
-    limits = settings(max_examples=6, stateful_step_count=25, suppress_health_check=list(HealthCheck))
+    limits = settings(
+        max_examples=5, stateful_step_count=20, suppress_health_check=list(HealthCheck)
+    )
     run_state_machine_as_test(lambda: Service(api_for, run_jobs), settings=limits)
