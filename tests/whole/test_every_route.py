@@ -19,9 +19,11 @@ RULES = [
     (r"\w+ /(documents|collections)", "editor"),
     (r"GET /memory/policy", "agent privacy"),
     (r"\w+ /(exports|erasures|holds|privacy|retention|audit)", "privacy"),
-    (r"\w+ /(routing-policies|subjects/merge|memory/(changes|policy))", ""),
+    (r"\w+ /(routing-policies|memory/(changes|policy))", ""),
     (r"POST .*/(review|redact|resolve)$", ""),
-    (r"GET /|POST .*/(query|search)$", "agent privacy"),
+    # An editor sees only the calls that were about nobody.
+    (r"GET /(traces|feedback)$", "agent editor privacy"),
+    (r"GET /|POST .*/(query|search|get|namespaces)$", "agent privacy"),
     (r"", "agent"),
 ]
 ALWAYS_SENT = {"subject", "text", "review_on"}
@@ -36,6 +38,8 @@ VALUES = {
     "expires_at": None,
     "namespace": ["ada"],
     "path": "/memories/notes",
+    "old_path": "/memories/notes",
+    "new_path": "/memories/old-notes",
 }
 
 

@@ -4,7 +4,7 @@ import json
 import re
 from itertools import count
 
-from hypothesis import HealthCheck, settings
+from hypothesis import HealthCheck, Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, rule, run_state_machine_as_test
 
@@ -120,6 +120,9 @@ class Service(RuleBasedStateMachine):
 
 def test_no_sequence_of_changes_shows_foreign_erased_or_retired_text(api_for, run_jobs):
     limits = settings(
-        max_examples=5, stateful_step_count=20, suppress_health_check=list(HealthCheck)
+        max_examples=5,
+        stateful_step_count=20,
+        phases=[Phase.generate],
+        suppress_health_check=list(HealthCheck),
     )
     run_state_machine_as_test(lambda: Service(api_for, run_jobs), settings=limits)
