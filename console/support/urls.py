@@ -1,6 +1,54 @@
-from django.urls import URLPattern
+from functools import partial
 
-from console.navigation import Section
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
-section = Section("Support", entries=[])
+from console.navigation import Entry, Section, Waiting
+from console.support import conversation, customer, finding, memory_page, merging, queues, traces
+from core.actors import Actor, Capability
+
+_CUSTOMER = "customers/<uuid:subject_id>/"
+_CONVERSATION = "customers/conversations/<uuid:conversation_id>/"
+_SUPPORT = Capability.REVIEW_MEMORY
+
+urlpatterns = [
+    path("customers/", finding.FindCustomer.as_view(), name="customers"),
+    path(_CUSTOMER, customer.Customer.as_view(), name="customer"),
+    path(f"{_CUSTOMER}details/", customer.Details.as_view(), name="customer_details"),
+    path(f"{_CUSTOMER}history/", customer.History.as_view(), name="customer_history"),
+    path(f"{_CUSTOMER}conversations/", customer.Conversations.as_view(), name="conversations"),
+    path(f"{_CUSTOMER}notes/", customer.Notes.as_view(), name="customer_notes"),
+    path(f"{_CUSTOMER}given/", traces.Traces.as_view(), name="customer_traces"),
+    path(f"{_CUSTOMER}merge/", merging.FindOther.as_view(), name="merge"),
+    path(f"{_CUSTOMER}merge/<uuid:other_id>/", merging.Merge.as_view(), name="merge"),
+    path(_CONVERSATION, conversation.Transcript.as_view(), name="conversation"),
+    path(
+        f"{_CONVERSATION}<uuid:message_id>/", conversation.Transcript.as_view(), name="conversation"
+    ),
+    path("customers/memories/<uuid:memory_id>/", memory_page.MemoryPage.as_view(), name="memory"),
+    path("customers/given/<uuid:trace_id>/", traces.Given.as_view(), name="trace"),
+    path("review/", queues.Review.as_view(), name="review"),
+    path("shared-memories/", memory_page.SharedMemories.as_view(), name="shared_memories"),
+]
+
+
+def _count(queue: str, actor: Actor) -> int:
+    return queues.QUEUES[queue].rows(actor).count()
+
+
+section = Section(
+    "Support",
+    entries=[
+        Entry("Customers", "person_search", "customers", _SUPPORT),
+        Entry("Review queue", "rule", "review", _SUPPORT),
+        Entry("Shared memories", "groups", "shared_memories", _SUPPORT),
+    ],
+    waiting=[
+        Waiting(label, partial(_count, queue), "review", _SUPPORT, f"queue={queue}")
+        for queue, label in {
+            "candidates": "Memories to confirm",
+            "conflicts": "Conflicts to decide",
+            "quarantined": "Quarantined texts",
+            "reported": "Items reported wrong",
+        }.items()
+    ],
+)

@@ -1,0 +1,102 @@
+"""Finding a customer. The search is posted, so that no name reaches an address or a proxy's log."""
+
+from typing import Any, ClassVar
+from uuid import UUID
+
+from django import forms
+from django.db.models import OuterRef, Q, QuerySet, Subquery
+from django.http import HttpResponse
+from django.shortcuts import redirect
+
+from console.pages import FormPage
+from console.support.cards import shown_memories
+from core import audit, limits
+from core.actors import Capability
+from core.errors import NotFound
+from memory.models import Conversation, Message, Subject, SubjectName
+
+SHOWN = 25
+
+
+def customers() -> QuerySet[Subject]:
+    return Subject.objects.filter(erasing=False)
+
+
+def get_customer(subject_id: UUID) -> Subject:
+    if customer := customers().filter(id=subject_id).first():
+        return customer
+    # A bookmark or an open tab may hold the id of a record that has since been merged.
+    if customer := customers().filter(merges__former_id=subject_id).first():
+        return customer
+    raise NotFound("There is no such customer. They may have been erased.")
+
+
+def find_customers(text: str) -> tuple[list[Subject], str]:
+    """The matches of the surest kind that has any, and how they matched."""
+    named = Q()
+    for word in text.split():
+        known_as = SubjectName.objects.filter(name__icontains=word).values("subject")
+        named &= Q(display_name__icontains=word) | Q(email__icontains=word) | Q(id__in=known_as)
+    chats = Conversation.objects.filter(name=text, erasing=False).values("subject")
+    told = shown_memories().filter(status__in=["active", "superseded"], text__icontains=text)
+    for condition, how in (
+        (named, "id, name or email"),
+        (Q(id__in=chats), "conversation id"),
+        (Q(id__in=told.values("subject")), "something remembered"),
+    ):
+        if found := _listed(customers().filter(condition).order_by("name")[: SHOWN + 1]):
+            if len(found) > SHOWN:
+                found = _listed(_exactly(text)[:SHOWN]) + found
+            unique = dict.fromkeys(found)
+            return sorted(unique, key=lambda customer: not _is_called(customer, text)), how
+    return [], ""
+
+
+def recent_customers() -> list[Subject]:
+    latest = Conversation.objects.filter(erasing=False).order_by("-created_at")
+    ids = list(dict.fromkeys(latest.values_list("subject", flat=True)[:200]))[:10]
+    return sorted(_listed(customers().filter(id__in=ids)), key=lambda found: ids.index(found.id))
+
+
+def _exactly(text: str) -> QuerySet[Subject]:
+    known_as = SubjectName.objects.filter(name=text).values("subject")
+    return customers().filter(Q(id__in=known_as) | Q(email__iexact=text))
+
+
+def _is_called(customer: Subject, text: str) -> bool:
+    names = [customer.email, customer.display_name, *(name.name for name in customer.names.all())]
+    return text.casefold() in (name.casefold() for name in names)
+
+
+def _listed(found: QuerySet[Subject]) -> list[Subject]:
+    chats = Conversation.objects.filter(subject=OuterRef("id"), erasing=False)
+    turns = Message.objects.filter(conversation=OuterRef("id")).order_by("-position")
+    ended = Subquery(turns.values("occurred_at")[:1])
+    last_seen = Subquery(chats.order_by("-created_at").values(ended=ended)[:1])
+    return list(found.annotate(last_seen=last_seen).prefetch_related("names"))
+
+
+class SearchForm(forms.Form):
+    text = forms.CharField(max_length=limits.NAME_CHARACTERS)
+
+
+class FindCustomer(FormPage):
+    capability: ClassVar[Capability] = Capability.REVIEW_MEMORY
+    title = "Customers"
+    template_name = "console/support/find.html"
+    form_class = SearchForm
+    opens = "admin:customer"
+    opens_a_single_match = True
+    found: list[Subject] | None = None
+    matched_by = ""
+
+    def content(self) -> dict[str, Any]:
+        found = recent_customers() if self.found is None else self.found
+        return {"customers": found[:SHOWN], "too_many": len(found) > SHOWN}
+
+    def submit(self, form: SearchForm) -> HttpResponse:
+        self.found, self.matched_by = find_customers(form.cleaned_data["text"])
+        audit.record(actor=self.actor, action="customer.search", found=len(self.found))
+        if len(self.found) == 1 and self.opens_a_single_match:
+            return redirect(self.opens, self.found[0].id)
+        return self.render_to_response(self.get_context_data(form=form))

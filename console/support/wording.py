@@ -1,0 +1,27 @@
+"""A revision's action, as staff would say it."""
+
+from memory.models import MemoryRevision
+
+_DEEDS = {
+    "create": "Remembered",
+    "confirm": "Confirmed",
+    "correct": "Corrected",
+    "end": "Marked no longer true",
+    "reject": "Marked never true",
+    "release": "Released from quarantine",
+    "pin": "Pinned",
+    "unpin": "Unpinned",
+    "resolve": "Kept",
+    "supersede": "Replaced",
+    "reopen": "Made current again",
+    "promote": "Put to use",
+    "rewrite": "Saved again",
+    "expire": "Expired",
+    "undo": "Restored by an undo",
+}
+
+
+def deed(revision: MemoryRevision) -> str:
+    if revision.action == "correct" and revision.previous.keys() == {"expires_at"}:
+        return "Expiry changed"
+    return _DEEDS.get(revision.action, revision.action.capitalize())

@@ -1,0 +1,13 @@
+import pytest
+
+from tests.console.support.shop import Shop
+
+
+@pytest.fixture
+def shop(api_for, run_jobs):
+    return Shop(api_for("agent"), run_jobs)
+
+
+@pytest.fixture
+def support(console_for):
+    return console_for("Support", username="sam")

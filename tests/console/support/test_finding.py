@@ -1,0 +1,55 @@
+import pytest
+
+from core.models import AuditEntry
+from memory.merging import merge_subjects
+from tests.console.support.shop import OLD_ADDRESS, url, words
+
+
+def test_a_customer_is_found_by_anything_that_the_caller_may_know(shop, support):
+    shop.says(OLD_ADDRESS, name="c-1001", conversation="web-77")
+    shop.knows("I ride a tandem", name="guest-9")
+    shop.knows("I ride a unicycle", name="c-2002")
+    guest = shop.customer("guest-9")
+    maya = shop.customer("c-1001", display_name="Maya Okafor", email="maya@example.org")
+    merge_subjects(actor=shop.system, source="guest-9", target="c-1001")
+    for text in ("c-1001", " MAYA@example.org ", "okafor maya", "guest-9", "web-77", "mill lane"):
+        assert support.post(url("customers"), {"text": text}).url == url("customer", maya), text
+    assert "Maya Okafor" in words(support.get(url("customer", guest)))
+
+
+def test_an_exact_id_leads_however_many_others_contain_it(shop, support):
+    for name in [*(f"a-7-{number}" for number in range(30)), "b", "c-7"]:
+        shop.says("Hi", name=name, extract=False)
+    shop.says("Hi", name="z", extract=False)
+    shop.customer("z", email="7")
+    answer = support.post(url("customers"), {"text": "7"})
+    assert answer.context["customers"][0].name == "z"
+    assert "There are more" in words(answer)
+
+
+@pytest.mark.parametrize("text", ["%", "_", "\\", "\0", " ", "x" * 300])
+def test_odd_searches_match_nobody(shop, support, text):
+    shop.knows("I ride a tandem")
+    answer = support.post(url("customers"), {"text": text})
+    assert answer.status_code == 200
+    assert not answer.context["view"].found
+
+
+def test_looking_at_a_customer_is_audited_without_their_name(shop, support):
+    stock = shop.stock()
+    support.post(url("customers"), {"text": "maya"}, follow=True)
+    support.get(url("conversation", stock.message.conversation_id))
+    support.get(url("memory", stock.memory))
+    support.get(url("trace", stock.report.trace_id))
+    support.get(url("review"))
+    with shop.scope():
+        entries = list(AuditEntry.objects.filter(actor=support.user).values())
+    about_her = {entry["action"] for entry in entries if entry["subject_id"] == stock.customer.id}
+    assert about_her == {
+        "customer.view",
+        "conversation.view",
+        "memory.view",
+        "trace.read",
+        "review.view",
+    }
+    assert "maya" not in repr(entries).lower()
