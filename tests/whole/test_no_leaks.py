@@ -1,4 +1,4 @@
-"""Random writes, publishes, grants and erasures, checked against a plain model of who may see what."""
+"""Random writes, publishes, grants and erasures, checked against a model of who may see what."""
 
 import json
 import re
