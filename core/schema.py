@@ -56,11 +56,13 @@ def finish_schema(owner: psycopg.Connection) -> None:
     if settings.KITHBASE_QUEUE_IN_DATABASE:
         _install_queue(owner)
         # The transport creates a table for each queue when it first uses it.
-        grants += [
-            "GRANT USAGE, CREATE ON SCHEMA pgmq TO {}",
-            "GRANT ALL ON ALL TABLES IN SCHEMA pgmq TO {}",
-            "GRANT ALL ON ALL SEQUENCES IN SCHEMA pgmq TO {}",
-        ]
+        grants.append("GRANT USAGE, CREATE ON SCHEMA pgmq TO {}")
+        # Those are the application's own, and an ordinary owner may not grant on them.
+        owned = owner.execute(
+            """SELECT oid::regclass::text FROM pg_class WHERE relnamespace = 'pgmq'::regnamespace
+               AND relkind IN ('r', 'p', 'v', 'S') AND pg_has_role(relowner, 'USAGE')"""
+        )
+        grants += [f"GRANT ALL ON {name} TO {{}}" for (name,) in owned]
     for grant in grants:
         owner.execute(sql.SQL(grant).format(app))
 

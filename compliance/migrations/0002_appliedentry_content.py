@@ -11,4 +11,7 @@ class Migration(migrations.Migration):
             field=models.TextField(default=""),
             preserve_default=False,
         ),
+        migrations.AlterModelOptions(
+            name="appliedentry", options={"verbose_name_plural": "applied entries"}
+        ),
     ]

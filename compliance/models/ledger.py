@@ -19,5 +19,8 @@ class AppliedEntry(models.Model):
     # A copy, from which a ledger that lost the entry gets it back.
     content = models.TextField()
 
+    class Meta:
+        verbose_name_plural = "applied entries"
+
     def __str__(self) -> str:
         return self.name

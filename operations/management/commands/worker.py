@@ -3,8 +3,10 @@ import warnings
 from typing import Any
 
 from celery.exceptions import SecurityWarning
+from celery.signals import task_prerun
 from django.core.management import CommandParser
 
+from compliance.ledger.guard import ensure_ledger_applied
 from core.jobs.celery import app
 from core.management.base import KithbaseCommand
 from core.models import Job
@@ -22,6 +24,8 @@ class Command(KithbaseCommand):
         if options["queue"] == Job.Queue.BULK:
             os.nice(15)
         prepare_process()
+        # The database may be restored under a running worker.
+        task_prerun.connect(lambda **_: ensure_ledger_applied(), weak=False)
         # Celery's warning about root concerns pickled messages, which this worker refuses.
         warnings.simplefilter("ignore", SecurityWarning)
         # Threads share one copy of the model, which runs outside the interpreter's lock.
