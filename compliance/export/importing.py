@@ -13,7 +13,7 @@ from zipfile import BadZipFile, ZipFile
 from django.contrib.auth.hashers import make_password
 from django.core.exceptions import ValidationError
 from django.db import DataError, IntegrityError
-from django.db.models import AutoField, Model
+from django.db.models import AutoField
 
 from compliance.export import sections
 from compliance.tables import Table
@@ -64,7 +64,7 @@ def _checked_manifest(archive: ZipFile) -> dict[str, Any]:
         if name not in members:
             raise Invalid(f"The export lacks {name}.")
         with archive.open(name) as member:
-            if hashlib.file_digest(member, "sha256").hexdigest() != expected:  # type: ignore[arg-type]
+            if hashlib.file_digest(member, "sha256").hexdigest() != expected:  # type: ignore[call-overload]
                 raise Invalid(f"{name} was changed after the export was made.")
     return manifest
 
@@ -75,7 +75,7 @@ class _Loader:
     archive: ZipFile
     manifest: dict[str, Any]
     # For each model, the archive's ids and what they become here.
-    ids: dict[type[Model], dict[Any, Any]] = field(default_factory=dict)
+    ids: dict[object, dict[Any, Any]] = field(default_factory=dict)
     # The person's id, their ids before any merge, and None for shared rows.
     owners: set[UUID | None] = field(default_factory=set)
 

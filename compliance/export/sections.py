@@ -40,7 +40,7 @@ def exported_rows(table: Table, subject_id: UUID | None) -> QuerySet[Any]:
     """The person's rows, and the shared rows that theirs point at, such as a shared memory."""
     column = table.rules.subject_column
     wanted = Q(**{f"{column}__in": [subject_id]})
-    if table.model._meta.get_field(column).null:
+    if any(field.attname == column and field.null for field in columns(table)):
         for other in exported_tables():
             for key in other.foreign_keys:
                 if key.related_model is table.model:
