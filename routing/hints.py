@@ -19,8 +19,8 @@ from retrieval.bm25 import TERM_ID, term_id
 from retrieval.languages import primary_language
 from retrieval.spaces import QueryVector
 
-COSINE_WEIGHT = 0.45
-WORD_WEIGHT = 0.03
+COSINE_WEIGHT = 0.3
+WORD_WEIGHT = 0.02
 MOST_FOR_WORDS = 0.45
 
 

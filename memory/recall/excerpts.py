@@ -53,14 +53,21 @@ _MARKS = f"""
                        SELECT y.superseded_by_id UNION ALL
                        SELECT (SELECT superseded_by_id FROM memory_memory WHERE id = chain.id)
                        FROM chain WHERE id IS NOT NULL)
-                   SELECT id FROM chain WHERE id IS NOT NULL LIMIT {SUCCESSORS}) END AS next,
+                   SELECT id FROM chain WHERE id IS NOT NULL LIMIT {SUCCESSORS})
+                    WHEN r.reworded THEN ARRAY[y.id] END AS next,
                CASE WHEN y.status IN ('rejected', 'quarantined') THEN y.status
+                    WHEN r.reworded THEN 'superseded'
                     WHEN y.status = 'superseded'
                         AND (%(now)s OR y.valid_to IS NULL OR y.valid_to <= %(at)s) THEN y.status
                     WHEN y.expires_at <= %(at)s OR y.status = 'expired' AND %(now)s THEN 'expired'
                     ELSE 'active' END AS status
         FROM memory_evidence e,
-             LATERAL (SELECT * FROM memory_memory WHERE id = e.memory_id OFFSET 0) y
+             LATERAL (SELECT * FROM memory_memory WHERE id = e.memory_id OFFSET 0) y,
+             -- The memory was corrected after these words were said.
+             LATERAL (SELECT y.revision > 1 AND y.text <> (
+                 SELECT previous->>'text' FROM memory_memoryrevision
+                 WHERE memory_id = y.id AND action = 'correct' AND created_at > e.created_at
+                   AND previous->>'text' IS NOT NULL ORDER BY number LIMIT 1) AS reworded) r
         WHERE e.message_id = said.id
         UNION ALL
         SELECT start, "end", NULL, NULL, 'deleted' FROM recall_withheldspan

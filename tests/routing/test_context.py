@@ -1,6 +1,7 @@
 import pytest
 
 from core.context_block import CLOSING, OPENING
+from memory.review import correct
 from routing.block.rendering import FLAG
 from tests.recall.stored import ago
 
@@ -170,3 +171,10 @@ def test_loosely_worded_memories_come_when_they_help_and_only_then(ada, context)
     assert texts(context("How long does my bike take to charge?")) == ["I ride a Volt 2"]
     assert texts(context("When does the museum open?", route="both")) == []
     assert texts(context("What is my sister called?")) == []
+
+
+def test_the_words_that_staff_corrected_are_no_longer_supplied(ada, system, context):
+    [said] = ada.chat("I live at 14 Mill Lane")
+    memory = ada.memory(said.content, said=said)
+    correct(actor=system, memory_id=memory.id, text="I live at 3 Quay Street")
+    assert texts(context("Where do I live?")) == ["I live at 3 Quay Street"]
