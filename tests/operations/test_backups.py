@@ -1,5 +1,6 @@
 """`kithbase backup` and `restore` as real commands."""
 
+import io
 import shutil
 from types import SimpleNamespace
 
@@ -9,6 +10,8 @@ from psycopg.conninfo import conninfo_to_dict
 
 from benchmarks.stack import Api, Installation, free_port, installation, wait_until
 from core.database import admin_connection, close_connections
+from core.errors import Unavailable
+from operations.backup import database
 from operations.launcher.preflight import sole_launcher
 from tests.compliance.officer import Officer, sql
 from tests.memory.pipeline.customer import Customer
@@ -137,3 +140,13 @@ def test_an_owner_who_is_no_superuser_can_back_up_and_restore(past, outside, set
         assert superuser.execute(MESSAGES).fetchall() == SURVIVORS
         left = superuser.execute("SELECT FROM pg_policy WHERE polname = 'kithbase_backup'")
         assert not left.rowcount
+
+
+def test_a_load_that_fails_midway_leaves_the_database_as_it_was(api, run_jobs):
+    ada, dump = Customer(api, run_jobs), io.BytesIO()
+    ada.says("I drive a van")
+    database.dump(dump)
+    ada.says("I live in Porto")
+    with pytest.raises(Unavailable, match="pg_restore failed"):
+        database.load(io.BytesIO(dump.getvalue()[:-100]))
+    assert sql(MESSAGES) == SURVIVORS
