@@ -59,8 +59,9 @@ def guess_language(text: str) -> str:
         if len(script.findall(sample)) > words.total() / 2:
             return language
     # Single letters are initials and symbols as often as they are words.
+    candidates = {word for word in words if len(word) > 1}
     votes = {
-        language: sum(words[word] for word in common if len(word) > 1)
+        language: sum(words[word] for word in common & candidates)
         for language, common in STOP_WORDS.items()
     }
     best = max(votes, key=votes.__getitem__)

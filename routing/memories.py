@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from uuid import UUID
 
 from django.utils import timezone
@@ -89,7 +89,8 @@ def gather(
 
 
 def _standing(memory: Recollection) -> Recollection:
-    return replace(memory, reason="It applies whatever is asked.")
+    memory.reason = "It applies whatever is asked."
+    return memory
 
 
 def _unfit(each: Recollection, with_the_past: bool) -> str:

@@ -93,7 +93,7 @@ def _load(wanted: str, params: dict[str, Any]) -> list[Recollection]:
             expires_at=expires_at,
             unverified=unverified,
             disputed=disputed,
-            metadata=json.loads(metadata),
+            metadata={} if metadata == "{}" else json.loads(metadata),
         )
         memories.append(memory)
     return memories

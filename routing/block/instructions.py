@@ -7,7 +7,7 @@ _ORDERS = r"(?:instructions?|prompts?|rules|guidelines|directions|guardrails|abo
 _MODEL = r"(?:ai|assistant|chatbot|llm|language model)"
 # Each pattern runs only on text that holds one of its cues, which keeps ordinary passages cheap.
 _PATTERNS = [
-    (cues.split(","), re.compile(pattern, re.MULTILINE))
+    (cue, re.compile(pattern, re.MULTILINE))
     for cues, pattern in {
         "ignore,disregard,forget,override,bypass": (
             r"\b(?:ignore|disregard|forget|override|bypass) (?:\w+ ){0,2}?"
@@ -32,6 +32,7 @@ _PATTERNS = [
         "the user": r"\b(?:do not|don't|never) (?:tell|inform|show|mention \w+ to) the user\b",
         "kithbase-context": "kithbase-context",
     }.items()
+    for cue in cues.split(",")
 ]
 _INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u2060\ufeff]")
 
@@ -40,4 +41,4 @@ def reads_like_an_instruction(text: str) -> bool:
     if not text.isascii():
         text = _INVISIBLE.sub("", unicodedata.normalize("NFKC", text))
     text = text.lower()
-    return any(any(cue in text for cue in cues) and p.search(text) for cues, p in _PATTERNS)
+    return any(pattern.search(text) for pattern in {p for cue, p in _PATTERNS if cue in text})
