@@ -12,8 +12,9 @@ from django.utils.dateformat import format as format_date
 
 from compliance.models import Erasure
 from console.home.charts import Chart, column_chart
+from console.support.queues import QUEUES
+from core.actors import Actor
 from core.database import query
-from memory.models import Memory, MemoryConflict
 from routing.models import Feedback, Trace
 from routing.router.decision import ROUTES
 
@@ -40,8 +41,8 @@ class Percentile(Aggregate):
     output_field = FloatField()
 
 
-def figures(tenant_id: UUID) -> dict[str, Any]:
-    today = timezone.localdate()
+def figures(actor: Actor) -> dict[str, Any]:
+    tenant_id, today = actor.tenant_id, timezone.localdate()
     days = [today - timedelta(days=back) for back in reversed(range(DAYS))]
     since = datetime.combine(days[0], time(), timezone.get_current_timezone())
     daily = _daily(tenant_id, since)
@@ -66,7 +67,7 @@ def figures(tenant_id: UUID) -> dict[str, Any]:
         "calls": total("calls"),
         "traffic": column_chart(ROUTES, traffic),
         "latency": column_chart(["median", "95th percentile"], latency, stacked=False),
-        "backlog": _backlog(tenant_id),
+        "backlog": _backlog(actor),
         "rates": [
             Rate("Wrong memories", reported["wrong"], memories, "supplied were reported wrong"),
             Rate("Stale memories", reported["stale"], memories, "supplied were reported stale"),
@@ -102,23 +103,15 @@ def _traceable(tenant_id: UUID, since: datetime) -> tuple[int, int]:
     )[0]
 
 
-def _backlog(tenant_id: UUID) -> Chart:
-    queues = {
-        "candidates": Memory.objects.with_status("candidate"),
-        "conflicts": MemoryConflict.objects.filter(resolved_at=None),
-        "quarantined": Memory.objects.with_status("quarantined"),
-        "reported": Feedback.objects.filter(resolved_at=None),
-    }
+def _backlog(actor: Actor) -> Chart:
+    queues = {name: queue.rows(actor) for name, queue in QUEUES.items()}
     now, ages = timezone.now(), {}
     starts = list(_AGES.values())
     for index, (start, end) in enumerate(zip(starts, [*starts[1:], None], strict=True)):
         age = Q(created_at__lte=now - timedelta(days=start))
         age &= Q(created_at__gt=now - timedelta(days=end)) if end else Q()
         ages[f"age{index}"] = Count("id", filter=age)
-    counts = {
-        name: list(rows.filter(tenant_id=tenant_id).aggregate(**ages).values())
-        for name, rows in queues.items()
-    }
+    counts = {name: list(rows.aggregate(**ages).values()) for name, rows in queues.items()}
     columns = {
         label: {name: counts[name][index] for name in queues} for index, label in enumerate(_AGES)
     }

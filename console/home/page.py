@@ -34,4 +34,4 @@ class Home(Page):
             "call": Trace.objects.filter(tenant_id=self.actor.tenant_id).exists(),
         }
         selfcheck = SelfcheckRun.objects.order_by("created_at").last()
-        return content | figures(self.actor.tenant_id) | {"done": done, "selfcheck": selfcheck}
+        return content | figures(self.actor) | {"done": done, "selfcheck": selfcheck}
