@@ -43,7 +43,7 @@ class NewPersonForm(PersonForm):
 
 class People(Page):
     capability = Capability.ADMINISTER
-    title = "People"
+    title = "Staff"
     template_name = "console/administration/people.html"
 
     def content(self) -> dict[str, Any]:
@@ -54,7 +54,7 @@ class People(Page):
 class PersonPage(FormPage):
     capability = Capability.ADMINISTER
     template_name = "console/administration/person.html"
-    extra_context = {"cancel_url": reverse_lazy("admin:people")}
+    extra_context = {"cancel_url": reverse_lazy("admin:staff")}
 
     def get_form(self, form_class: Any = None) -> forms.Form:
         form = super().get_form()
@@ -120,7 +120,7 @@ class EditPerson(PersonPage):
     def submit(self, form: forms.Form) -> HttpResponse:
         self.save(self.person, form.cleaned_data)
         stepped_down = self.person.id == self.actor.user_id and "roles" in form.changed_data
-        return self.done("Saved.", reverse("admin:index" if stepped_down else "admin:people"))
+        return self.done("Saved.", reverse("admin:index" if stepped_down else "admin:staff"))
 
     def do_reset(self) -> HttpResponse:
         if self.person.id == self.actor.user_id:

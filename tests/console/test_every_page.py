@@ -50,6 +50,13 @@ def record_addresses(tenant):
     return lists, rows
 
 
+def test_no_two_areas_share_an_address_or_a_name():
+    every = routes(*AREAS)
+    assert len({str(route.pattern) for route in every}) == len(every)
+    names = [name for area in AREAS for name in {route.name for route in routes(area)}]
+    assert len(set(names)) == len(names)
+
+
 def test_each_role_opens_only_its_own_pages(console_for, tenant):
     ids = stock(tenant.name, "words")
     lists, rows = record_addresses(tenant)

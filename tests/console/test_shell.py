@@ -52,7 +52,7 @@ def test_a_failed_action_changes_nothing(console_for, tenant, monkeypatch, error
     monkeypatch.setattr(ReaderGroups, "do_delete", fail_halfway)
     console = console_for("Tenant admin")
     console.raise_request_exception = False
-    page = "/admin/people/groups/"
+    page = "/admin/staff/groups/"
     answer = console.post(page, {"action": "delete"}, headers={"Referer": page}, follow=True)
     if isinstance(error, Conflict):
         assert answer.redirect_chain == [(page, 302)]

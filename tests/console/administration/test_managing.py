@@ -29,18 +29,18 @@ def test_a_new_key_is_kept_nowhere(console):
 
 
 def test_the_last_admin_cannot_step_down(console, staff):
-    page = f"/admin/people/{console.user.id}/"
+    page = f"/admin/staff/{console.user.id}/"
     for change in ({"roles": "Editor", "is_active": "on"}, {"roles": "Tenant admin"}):
         assert "last tenant admin" in console.post(page, change).text
     staff("Tenant admin")
     assert console.post(page, {"roles": "Editor", "is_active": "on"}).url == "/admin/"
-    assert console.get("/admin/people/").status_code == 403
+    assert console.get("/admin/staff/").status_code == 403
 
 
 @pytest.mark.parametrize("change", [{"roles": "Editor"}, {"action": "reset"}])
 def test_switching_off_or_a_new_password_ends_a_session(console, console_for, change):
     editor = console_for("Editor")
-    console.post(f"/admin/people/{editor.user.id}/", change)
+    console.post(f"/admin/staff/{editor.user.id}/", change)
     assert editor.get("/admin/documents/").url.startswith("/admin/login/")
 
 
@@ -48,13 +48,13 @@ def test_a_new_password_lifts_a_lockout(console, staff):
     sam, client = staff("Support", username="sam"), Client()
     for _ in range(5):
         client.post("/admin/login/", {"username": "sam", "password": "wrong"})
-    password = console.post(f"/admin/people/{sam.id}/", {"action": "reset"}).context["secret"]
+    password = console.post(f"/admin/staff/{sam.id}/", {"action": "reset"}).context["secret"]
     assert client.post("/admin/login/", {"username": "sam", "password": password}).url == "/admin/"
 
 
 def test_a_taken_username_is_explained(console):
     form = {"username": console.user.username, "roles": "Editor"}
-    assert "is taken" in console.post("/admin/people/new/", form).text
+    assert "is taken" in console.post("/admin/staff/new/", form).text
     assert User.objects.count() == 1
 
 
@@ -69,7 +69,7 @@ def test_a_reader_group_opens_documents_until_it_is_deleted(console, system, api
     assert agent.get(address).status_code == 404
     console.post(f"/admin/keys/{agent.key.id}/", {"reader_groups": "trade"})
     assert agent.get(address).status_code == 200
-    console.post("/admin/people/groups/", {"action": "delete", "id": group.id})
+    console.post("/admin/staff/groups/", {"action": "delete", "id": group.id})
     assert agent.get(address).status_code == 404
 
 

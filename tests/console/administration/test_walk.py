@@ -54,7 +54,7 @@ def test_a_tenant_is_set_up_and_watched(browse, api, tenant, run_jobs):
     expect(page.get_by_text("The policy is saved.")).to_be_visible()
     assert "Leeds" in ask().json()["prompt"]
 
-    go(page, "People and groups")
+    go(page, "Staff and groups")
     click(page, "Add a person", "link")
     page.get_by_label("Username").fill("eve")
     page.get_by_label("Editor:").check()
