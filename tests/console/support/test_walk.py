@@ -36,6 +36,7 @@ def test_the_old_address_is_found_fixed_and_the_fix_undone(shop, browse):
     expect(card.filter(has_text="Quay Street")).to_contain_text("Corrected by staff")
     prompt = shop.context(name="c-1001", conversation="call").prompt
     assert "Quay Street" in prompt
+    assert "Mill Lane" not in prompt
 
     page.get_by_role("button", name="Undo").click()
     card = card.filter(has=page.get_by_role("heading", name="Mill Lane"))
