@@ -1,4 +1,4 @@
-from knowledge.search.service import compare, preview_search, search, search_embedded
+from knowledge.search.service import preview_search, search, search_embedded
 from knowledge.search.types import Hit, Mode, Results, Search
 
 __all__ = [
@@ -6,7 +6,6 @@ __all__ = [
     "Mode",
     "Results",
     "Search",
-    "compare",
     "preview_search",
     "search",
     "search_embedded",

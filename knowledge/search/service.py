@@ -104,7 +104,7 @@ def _search(
             found, queries, corpus, vector_weight=_VECTOR_WEIGHTS[mode], limit=request.limit
         )
         hits = _hits(ranked)
-    return Results(hits, degraded, sizes)
+    return Results(hits, degraded)
 
 
 def _embedded(request: Search) -> QueryVector | None:
@@ -140,32 +140,3 @@ def _reranked(model: str, question: str, results: Results) -> Results:
         for hit, score in zip(head, scores, strict=True)
     ]
     return replace(results, hits=sorted(head, key=lambda hit: -hit.score) + tail)
-
-
-def compare(
-    *, results: Results, text: str, vector: QueryVector | None
-) -> list[tuple[float, float]]:
-    """Each hit's BM25 and cosine against another text, for reordering. Needs an open scope."""
-    if not results.hits or not results.statistics:
-        return []
-    space = vector.space.id if vector else None
-    rows = query(
-        """SELECT c.id, (SELECT terms FROM knowledge_passage WHERE id = c.id),
-                  (SELECT inner_product(vector, %s::halfvec) FROM knowledge_passagevector
-                   WHERE owner_id = c.id AND space_id = %s::int2)
-           FROM unnest(%s::int8[]) WITH ORDINALITY c(id, place) ORDER BY place""",
-        [
-            vector.literal if vector else None,
-            space,
-            array_literal(h.passage_id for h in results.hits),
-        ],
-    )
-    languages = [primary_language(hit.language) for hit in results.hits]
-    queries = {language: bm25.analyse(text, language) for language in set(languages)}
-    corpus = results.statistics.corpus({term for each in queries.values() for term in each.weights})
-    texts = [terms or b"" for _, terms, _ in rows]
-    scores = {language: bm25.score(texts, each, corpus).bm25 for language, each in queries.items()}
-    return [
-        (float(scores[language][row]), rows[row][2] or 0.0)
-        for row, language in enumerate(languages)
-    ]

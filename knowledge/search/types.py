@@ -7,7 +7,6 @@ from uuid import UUID
 
 from core.filters import Filter
 from knowledge.documents import citation_path
-from knowledge.search.visibility import Statistics
 
 
 class Mode(StrEnum):
@@ -60,4 +59,3 @@ class Hit:
 class Results:
     hits: list[Hit] = field(default_factory=list)
     degraded: list[str] = field(default_factory=list)
-    statistics: Statistics | None = None

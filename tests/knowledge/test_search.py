@@ -1,8 +1,6 @@
 import pytest
 
-from core.isolation import tenant_scope
-from knowledge.search import Search, compare, search
-from retrieval.spaces import embed_query
+from knowledge.search import Search, search
 
 ARTICLES = {
     "returns": "You can send an item back within 30 days for a full refund.",
@@ -94,16 +92,6 @@ def test_a_filter_is_never_silently_ignored(shop):
     assert "ordre" in shop.post("/knowledge/search", 400, query="x", filters=misspelt)["detail"]
     nowhere = {"key": "collection", "op": "in", "value": []}
     shop.post("/knowledge/search", 400, query="x", filters=nowhere)
-
-
-def test_hits_can_be_compared_with_what_is_known_of_a_person(library):
-    library.publish("py", "Install the client with pip.")
-    library.publish("ts", "Install the client with npm for TypeScript.")
-    memory = "I write TypeScript and use npm"
-    found = search(actor=library.actor, request=Search("install the client with pip"))
-    with tenant_scope(library.tenant.id):
-        py, ts = compare(results=found, text=memory, vector=embed_query(memory))
-    assert py[0] == 0 < ts[0] and py[1] < ts[1]
 
 
 def test_a_reranker_that_cannot_load_degrades_the_search(shop, settings, tmp_path):
