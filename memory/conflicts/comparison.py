@@ -12,11 +12,16 @@ SINGLE_VALUED = word_set(
     headcount manager verbosity tone delivery seat commute workplace household tenure
     year_of_study"""
 )
+# Those among them that are seldom qualified, so that any two values are alternatives.
+REPLACED = word_set(
+    "residence employer occupation name plan timezone age handset manager phone vehicle"
+)
 MANY_VALUED = word_set("allergy pet family health medication hobby taste skill issue")
 # Kinds of value that usually say which thing is meant, not what it is.
 _QUALIFYING_KINDS = ("context", "environment", "season", "side", "line")
 # Kinds of which a person can have several: two languages, two days off.
 _COLLECTABLE_KINDS = ("weekday", "month", "language", "programming", "colour", "daypart", "address")
+_FIRST_PERSON = word_set("i we")
 
 
 def compare(earlier: Claim, later: Claim) -> dict[str, float]:
@@ -47,6 +52,7 @@ def compare(earlier: Claim, later: Claim) -> dict[str, float]:
     measures = {
         "similarity": float(earlier.vector @ later.vector),
         "single_valued": sum(p for name, p in agreement.items() if name in SINGLE_VALUED),
+        "replaced": sum(p for name, p in agreement.items() if name in REPLACED),
         "many_valued": sum(p for name, p in agreement.items() if name in MANY_VALUED),
         "same_attribute": sum(p for name, p in agreement.items() if name != "other"),
         "other_attribute": 1 - sum(agreement.values()),
@@ -106,8 +112,29 @@ def compare(earlier: Claim, later: Claim) -> dict[str, float]:
         "earlier_event": earlier.type == "event",
         "later_event": later.type == "event",
         "both_preferences": earlier.type == later.type == "preference",
+        "ends_only_the_earlier": bool(new_denied) and new_denied <= old,
+        "names_only_differ": bool(lost and gained)
+        and lost <= set(earlier.names)
+        and gained <= set(later.names),
+        "names_all_kept": bool(earlier.names) and set(earlier.names) <= new_held,
+        "subject_gained": bool(subjects[1] & gained),
+        **_compare_wording(earlier, later, shared),
     }
     return {name: float(value) for name, value in measures.items()}
+
+
+def _compare_wording(earlier: Claim, later: Claim, shared: set[str]) -> dict[str, float]:
+    old, new = earlier.wording.split(), later.wording.split()
+    matcher = SequenceMatcher(None, old, new)
+    edits = [edit for edit in matcher.get_opcodes() if edit[0] != "equal"]
+    swapped = len(edits) == 1 and edits[0][0] == "replace" and matcher.ratio() >= 0.5
+    return {
+        "wording_shared": matcher.ratio(),
+        # People restate in other words; the same words around one difference tell a difference.
+        "same_frame": swapped and bool(earlier.term_set - shared and later.term_set - shared),
+        "end_swapped": swapped and edits[0][2] == len(old),
+        "both_first_person": all(_FIRST_PERSON.intersection(said[:1]) for said in (old, new)),
+    }
 
 
 def _apart(first: set[str], second: set[str]) -> bool:

@@ -1,4 +1,7 @@
-"""A small network that weighs the measures of `comparison`. `training.py` writes its weights."""
+"""Weighs a pair: a small network reads `comparison`, and a linear layer reads `phrasing`.
+
+`training.py` writes the weights.
+"""
 
 from functools import cache
 from pathlib import Path
@@ -8,7 +11,7 @@ import numpy as np
 from memory.extraction.classifier import load_arrays, softmax
 
 WEIGHTS_FILE = Path(__file__).with_name("head.npz")
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 
 @cache
@@ -16,10 +19,17 @@ def _arrays() -> dict[str, np.ndarray]:
     return load_arrays(WEIGHTS_FILE, FORMAT_VERSION)
 
 
-def weigh(measures: dict[str, float]) -> dict[str, float]:
+@cache
+def _pattern_rows() -> dict[str, int]:
+    return {pattern: row for row, pattern in enumerate(_arrays()["patterns"].item().split("\n"))}
+
+
+def weigh(measures: dict[str, float], patterns: set[str]) -> dict[str, float]:
     """The probabilities of "same", "supersedes" and "coexist"."""
     arrays = _arrays()
     inputs = np.array([measures[name] for name in arrays["measures"].tolist()])
     hidden = np.maximum(inputs @ arrays["hidden_weights"] + arrays["hidden_bias"], 0)
     scores = hidden @ arrays["output_weights"] + arrays["output_bias"]
+    rows = sorted(_pattern_rows()[pattern] for pattern in patterns & _pattern_rows().keys())
+    scores += inputs @ arrays["measure_weights"] + arrays["pattern_weights"][rows].sum(axis=0)
     return dict(zip(arrays["labels"].tolist(), softmax(scores).tolist(), strict=True))

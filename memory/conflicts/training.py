@@ -1,24 +1,25 @@
 """Train the conflict head from the corpus of pairs: python -m memory.conflicts.training"""
 
 import random
+from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
+from scipy import sparse
+from sklearn.linear_model import LogisticRegression
 from sklearn.neural_network import MLPClassifier
 
 from memory.conflicts import head
-from memory.conflicts.comparison import MANY_VALUED, compare
+from memory.conflicts.comparison import MANY_VALUED, REPLACED, compare
+from memory.conflicts.phrasing import patterns
 from memory.conflicts.verdicts import share_a_topic
 from memory.extraction.claims import Claim, parse_claim
 from memory.extraction.classifier import read
-from memory.extraction.training import CORPUS, PAIRS, examples, labelled_lines
-from memory.extraction.words import word_set
+from memory.extraction.training import CORPUS, PAIRS, examples, labelled_lines, ngram_matrix
 
 NETWORKS = 5
 CHANCE_PAIRS = 900
-PAIRS_PER_ATTRIBUTE = 14
-# Attributes whose lines in the corpus carry no qualifiers, so that any two are alternatives.
-REPLACED = word_set("residence employer occupation name plan timezone age handset manager phone")
+PAIRS_PER_ATTRIBUTE = 20
 
 Pair = tuple[Claim, Claim, str]
 
@@ -69,22 +70,37 @@ def fit(pairs: Sequence[Pair]) -> dict[str, np.ndarray]:
     measures = [compare(earlier, later) for earlier, later, _ in pairs]
     inputs = np.array([list(row.values()) for row in measures])
     mean, spread = inputs.mean(axis=0), inputs.std(axis=0) + 0.2
+    scaled, labels = (inputs - mean) / spread, [label for _, _, label in pairs]
     networks = [
-        MLPClassifier((24,), alpha=1.0, learning_rate_init=0.01, tol=1e-3, random_state=seed).fit(
-            (inputs - mean) / spread, [label for _, _, label in pairs]
+        MLPClassifier((24,), alpha=1.0, learning_rate_init=0.01, tol=2e-3, random_state=seed).fit(
+            scaled, labels
         )
         for seed in range(NETWORKS)
     ]
-    # Side by side, the networks are one wider network whose scores are their mean.
+    found = [patterns(earlier, later) for earlier, later, _ in pairs]
+    counts = Counter(pattern for row in found for pattern in row)
+    vocabulary = sorted(pattern for pattern, count in counts.items() if count >= 3)
+    present = ngram_matrix(found, vocabulary).sign()
+    linear = LogisticRegression(C=0.1, max_iter=300)
+    linear.fit(sparse.hstack([scaled, present], format="csr"), labels)
+    direct, by_pattern = np.split(linear.coef_.T, [len(mean)])
+    direct = direct / spread[:, None]
+
+    # Side by side, the networks are one wider network. It and the linear layer each give half.
     hidden = np.hstack([network.coefs_[0] for network in networks]) / spread[:, None]
+    output = np.vstack([network.coefs_[1] for network in networks]) / NETWORKS
+    bias = np.mean([network.intercepts_[1] for network in networks], axis=0)
     return {
         "version": np.array(head.FORMAT_VERSION),
         "measures": np.array(list(measures[0])),
-        "labels": networks[0].classes_.astype(str),
+        "patterns": np.array("\n".join(vocabulary)),
+        "labels": linear.classes_.astype(str),
         "hidden_weights": hidden,
         "hidden_bias": np.hstack([network.intercepts_[0] for network in networks]) - mean @ hidden,
-        "output_weights": np.vstack([network.coefs_[1] for network in networks]) / NETWORKS,
-        "output_bias": np.mean([network.intercepts_[1] for network in networks], axis=0),
+        "output_weights": output / 2,
+        "measure_weights": direct / 2,
+        "pattern_weights": (by_pattern / 2).astype(np.float32),
+        "output_bias": (bias + linear.intercept_ - mean @ direct) / 2,
     }
 
 

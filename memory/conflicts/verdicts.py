@@ -11,6 +11,7 @@ from typing import Any, Literal
 
 from memory.conflicts.comparison import compare
 from memory.conflicts.head import weigh
+from memory.conflicts.phrasing import patterns
 from memory.extraction.claims import CLAIM_VERSION, Claim, parse_claim
 from memory.extraction.classifier import read
 from memory.extraction.words import words
@@ -19,6 +20,8 @@ from retrieval.embedders.base import Vector
 Relation = Literal["same", "supersedes", "conflicts", "related", "unrelated"]
 
 MERGE_ABOVE = 0.5
+# The same words around one difference seldom restate, and a wrong merge loses the new value.
+MERGE_IN_ONE_FRAME_ABOVE = 0.8
 CLOSE_ABOVE = 0.55
 ASK_ABOVE = 0.35
 
@@ -99,8 +102,9 @@ def judge(old: Claim, new: Claim) -> Verdict:
         return Verdict("related", reason) if close else UNRELATED
     if reason := _plainly_closes(measures):
         return Verdict("supersedes", reason)
-    odds = weigh(measures)
-    if odds["same"] > MERGE_ABOVE and _may_merge(measures):
+    odds = weigh(measures, patterns(old, new))
+    needed = MERGE_IN_ONE_FRAME_ABOVE if measures["same_frame"] else MERGE_ABOVE
+    if odds["same"] > needed and _may_merge(measures):
         return Verdict("same", "a restatement")
     if ground := _ground_to_close(measures):
         if odds["supersedes"] > CLOSE_ABOVE:
@@ -134,6 +138,9 @@ def _kept_apart(old: Claim, new: Claim, measures: dict[str, float]) -> str:
 
 def _plainly_closes(measures: dict[str, float]) -> str:
     """Structures that leave nothing to weigh."""
+    renamed = measures["same_frame"] and measures["names_only_differ"] and not measures["plural"]
+    if renamed and measures["replaced"] > 0.7 and not measures["addition"]:
+        return NEW_VALUE
     if not measures["shares_words"] or measures["similarity"] < 0.4 or measures["addition"]:
         return ""
     if measures["ends_shared"] and measures["nothing_gained"] and not measures["both_deny"]:
@@ -152,6 +159,15 @@ def _may_merge(measures: dict[str, float]) -> bool:
     same_attribute = measures["same_attribute"] > 0.5
     if any(measures[name] for name in ("value_clash", "name_clash", "ends_shared", "former")):
         return False
+    if measures["gained"] and (
+        measures["addition"] or measures["later_event"] > measures["earlier_event"]
+    ):
+        return False
+    if measures["polarity_differs"] and (measures["affirms_denied"] and measures["nothing_lost"]):
+        return False
+    # A second allergy is told just as the first was.
+    if measures["many_valued"] > 0.5 and measures["end_swapped"] and measures["same_frame"]:
+        return False
     # One word swapped in the same frame is a new value, unless the two mean almost the same.
     if measures["one_replacement"] and measures["similarity"] < 0.7 and not same_attribute:
         return False
@@ -160,7 +176,9 @@ def _may_merge(measures: dict[str, float]) -> bool:
 
 
 def _ground_to_close(measures: dict[str, float]) -> str:
-    single_valued = measures["single_valued"] > 0.25
+    # A long, rambling statement says more than the one attribute that it touches on.
+    brief = max(measures["lost"], measures["gained"]) < 8
+    single_valued = measures["single_valued"] > 0.25 and brief
     # Closing a long statement for the sake of one word would lose the rest of it.
     addressed = measures["lost"] <= 3 or measures["earlier_covered"] >= 0.4
     if not (addressed or single_valued or measures["same_subject"]):

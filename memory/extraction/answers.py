@@ -15,7 +15,8 @@ _YES = re.compile(
 )
 _NO = re.compile(rf"(?:no|nope|nah|never)\b{_COURTESY}(?:i(?:'?m| do) ?n[o']?t\W*)?", re.IGNORECASE)
 _NOT_AN_ANSWER = re.compile(
-    r"\?|\b(?:i|i'?m|i'?ll|i'?d|we|my|our|me|why|what|maybe|dunno|idk|not (?:sure|now|yet|really)"
+    r"\?|\b(?:i|i'?m|i'?ll|i'?d|we|my|our|me|why|what|maybe|dunno|idk|not (?:sure|yet|really)"
+    r"|not (?:right |just |for )?(?:now|today)|not at the moment"
     r"|no idea|hmm+|later|sorry|depends|nothing|none|nah|nope|no thanks"
     r"|these|those|sounds?|thanks? (?:you )?for|you|your|tell|give|show|write|continue)\b",
     re.IGNORECASE,

@@ -11,9 +11,9 @@ from memory.extraction.classifier import Reading, likeliest, read
 from memory.extraction.clauses import LONGEST_CLAUSE, Clause, split_clauses
 from memory.extraction.dates import resolve_dates
 from memory.extraction.describe import candidate, is_temporary
-from memory.extraction.frames import framed
+from memory.extraction.frames import REACH, framed, is_for_real
 from memory.extraction.risks import quarantine_reason
-from memory.extraction.selection import skip_reason
+from memory.extraction.selection import SKIP_REASONS, skip_reason
 from memory.extraction.types import Candidate, Extraction, Skipped, Span, Turn
 from memory.redaction import MARKER
 
@@ -58,6 +58,7 @@ class BuiltinExtractor:
                 piece.skip_reason = piece.skip_reason or skip_reason(
                     readings[piece.text], in_document=len(pieces) > LONGEST_CHAT_MESSAGE
                 )
+            _skip_what_is_supposed(pieces, readings)
             for piece, following in pairwise(pieces):
                 if _ANNOUNCEMENT.fullmatch(piece.text) and not following.skip_reason:
                     piece.skip_reason = "only announces what follows"
@@ -96,6 +97,21 @@ def _read_as_answer(piece: Piece, asking: Turn) -> None:
         if statement := restate(question.text, piece.text):
             piece.text = statement
             piece.question = Span(asking.id, offset + question.start, offset + question.end)
+
+
+def _skip_what_is_supposed(pieces: list[Piece], readings: dict[str, Reading]) -> None:
+    """A clause that clearly sets up a fiction takes the clauses after it along."""
+    supposed_until = -1
+    for piece in pieces:
+        reading = readings.get(piece.text)
+        if is_for_real(piece.text):
+            supposed_until = -1
+        elif (
+            reading and reading.intent["hypothetical"] > 0.5 and cues.has("fiction", reading.plain)
+        ):
+            supposed_until = piece.clause.sentence + REACH
+        if piece.clause.sentence <= supposed_until:
+            piece.skip_reason = piece.skip_reason or SKIP_REASONS["hypothetical"]
 
 
 def _join_afterthoughts(

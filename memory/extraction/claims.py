@@ -16,7 +16,7 @@ from memory.extraction.words import FUNCTION_WORDS, word_set, words
 from retrieval.analysis import terms
 from retrieval.embedders.base import Vector
 
-CLAIM_VERSION = 1
+CLAIM_VERSION = 2
 
 _FILLER = word_set(
     """here whole bit lot just
@@ -39,6 +39,7 @@ _CHANGE = (
     r"|different|scrap|ditch|from here on|after all|going forward"
     r"|^actually|from now on|correction|updated?|swapped|traded|rewrote|(?:have|has) gone"
     r"|turns out|scratch that|i meant|rescheduled|extended|took over|started at|joined|transferred"
+    r"|taken over"
     r"|jetzt|gewechselt|gezogen|umgezogen|ahora|mudé|mudado|maintenant|déménagé"
 )
 _LEAVING = (
@@ -73,10 +74,16 @@ _FLAGS = {
 _FLAG_PATTERNS = {name: re.compile(rf"\b(?:{pattern})\b") for name, pattern in _FLAGS.items()}
 _CUE_WORDS = re.compile(rf"\b(?:{_CHANGE}|{_ENDING}|hate|dislike|avoid|stand|without|started)\b")
 _DENIED = re.compile(
-    rf"\b(?:not|no|never|without|hate|dislike|avoid|instead of|rather than|over|{_LEAVING}"
-    r"|(?:switched|moved|migrated|changed|upgraded|downgraded|went)(?: \w+)? from)\b"
+    rf"\b(?:not|no|never|without|hate|dislike|avoid|instead of|rather than|over|{_LEAVING}|swapped"
+    r"|(?:switched|moved|migrated|changed|upgraded|downgraded|went|ported)(?: \w+){0,2} from)\b"
     r"(.*?)(?= (?:,|but|and|so|for|with|just|only|now|to(?! be)|i|we|please)(?: |$)|$)"
 )
+# "Mondays no longer suit" denies what comes before the negation.
+_DENIED_SUBJECT = re.compile(
+    r"^((?:\w+ ){1,3}?)(?:(?:is|are) no good|(?:no longer|do(?:es)? not) (?:works?|suits?))\b"
+)
+# "One" is a number when it counts something, and otherwise stands for a thing.
+_ONE = re.compile(r"\b(have|has|got|own|only) one(?= (?!of\b)\w)")
 _EVERY = re.compile(r"\b(?:every|each|once a) ((?:2 |other )?\w+)")
 _FREQUENCIES = {
     **{"day": "daily", "week": "weekly", "month": "monthly", "quarter": "quarterly"},
@@ -84,7 +91,8 @@ _FREQUENCIES = {
     "year": "annually",
 }
 _OWNER = re.compile(
-    rf"^(?:\w+ ){{0,2}}?(?:my|our|the) (?:\w+ )??({cues.KIN}|{cues.OTHERS}|dog|cat)\b"
+    rf"^(?:\w+ ){{0,2}}?(?:my|our|the) (?:\w+ )??({cues.KIN}|{cues.OTHERS}|dog|cat"
+    r"|client|cofounder)\b"
     rf"|^({cues.KIN})\b(?! of)"
 )
 _SUBJECT = re.compile(
@@ -109,6 +117,8 @@ class Claim:
     attribute: str
     attributes: dict[str, float]
     type: str
+    # Every word, in plain form: a new value is often told in the very words of the old one.
+    wording: str
     # Content words in order, stemmed, with synonyms under one name.
     terms: list[str]
     # What is being described ("the billing service"), when that is not the person.
@@ -156,7 +166,8 @@ def parse_claim(reading: Reading, lead_in: str = "") -> Claim:
         flags[name] |= bool(_FLAG_PATTERNS[name].search(lead_in.lower()))
     plain = re.sub(r"\b(\w+) free\b", r"no \1", plain) if reading.attribute["diet"] > 0.3 else plain
     plain = _EVERY.sub(lambda match: _FREQUENCIES.get(match[1], match[0]), plain)
-    names = [_term(word) for word in words(" ".join(entities(reading.text)))]
+    plain = _ONE.sub(r"\1 1", plain)
+    names = [term_of(word) for word in words(" ".join(entities(reading.text)))]
     content = list(dict.fromkeys([*_content(plain, ending=flags["ending"]), *names]))
     owner, subject = _OWNER.search(plain), _SUBJECT.search(plain)
     values: dict[str, list[str]] = {}
@@ -165,14 +176,15 @@ def parse_claim(reading: Reading, lead_in: str = "") -> Claim:
             values.setdefault(kind, []).append(term)
     scaled = np.round(reading.vector / np.abs(reading.vector).max() * 127).astype(np.int8)
     return Claim(
-        owner=_term(owner[1] or owner[2]) if owner else "",
+        owner=term_of(owner[1] or owner[2]) if owner else "",
         attribute=likeliest(reading.attribute),
         attributes={name: round(p, 2) for name, p in reading.attribute.items() if p >= 0.05},
         type=likeliest(reading.type),
+        wording=plain,
         terms=content,
         subject=_content(subject[1]) if subject else [],
         qualifier=_content(" ".join(_QUALIFIER.findall(plain))),
-        denied=_content(" ".join(_DENIED.findall(plain))),
+        denied=_content(" ".join(_DENIED.findall(plain) + _DENIED_SUBJECT.findall(plain))),
         names=names,
         references=_REFERENCE.findall(plain),
         values=values,
@@ -184,7 +196,7 @@ def parse_claim(reading: Reading, lead_in: str = "") -> Claim:
 def _content(plain: str, *, ending: bool = False) -> list[str]:
     ignored = _IGNORED_IN_AN_ENDING if ending else _IGNORED
     kept = [word for word in plain.split() if word not in ignored]
-    return list(dict.fromkeys(_term(word) for word in kept if not _CUE_WORDS.fullmatch(word)))
+    return list(dict.fromkeys(term_of(word) for word in kept if not _CUE_WORDS.fullmatch(word)))
 
 
 def _stem(word: str) -> str:
@@ -193,7 +205,7 @@ def _stem(word: str) -> str:
 
 
 @lru_cache(maxsize=20_000)
-def _term(word: str) -> str:
+def term_of(word: str) -> str:
     stem = _stem(word)
     return _vocabulary()[0].get(stem, stem)
 

@@ -13,7 +13,8 @@ from memory.extraction.words import FUNCTION_WORDS, words
 from retrieval.embedders.base import Matrix, Vector
 
 WEIGHTS_FILE = Path(__file__).with_name("classifier.npz")
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+CUE_VALUE = 0.4
 HEADS = ("intent", "type", "attribute")
 
 
@@ -86,9 +87,9 @@ class Classifier:
 
     def read(self, text: str, vector: Vector) -> Reading:
         spoken = words(text)
-        rows = sorted(self._rows[ngram] for ngram in ngrams(spoken) if ngram in self._rows)
+        known = sorted(ngram for ngram in ngrams(spoken) if ngram in self._rows)
         scores = vector @ self._vector_weights + self._bias
-        scores += self._ngram_weights[rows].sum(axis=0) * ngram_scale(len(rows))
+        scores += ngram_values(known) @ self._ngram_weights[[self._rows[ngram] for ngram in known]]
         heads = []
         for labels in self._labels:
             heads.append(dict(zip(labels, softmax(scores[: len(labels)]).tolist(), strict=True)))
@@ -96,8 +97,11 @@ class Classifier:
         return Reading(text, " ".join(spoken), vector, *heads)
 
 
-def ngram_scale(count: int) -> float:
-    return max(count, 1) ** -0.5
+def ngram_values(present: Sequence[str]) -> Vector:
+    """N-grams share a fixed weight, however many there are. A cue counts the same in any clause."""
+    share = max(len(present), 1) ** -0.5
+    values = [CUE_VALUE if ngram.startswith("cue ") else share for ngram in present]
+    return np.array(values, dtype=np.float32)
 
 
 @cache

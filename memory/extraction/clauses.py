@@ -18,6 +18,7 @@ _ABBREVIATION = re.compile(
     r"(?:\b(?i:mr|mrs|ms|mx|dr|prof|st|vs|e\.g|i\.e|approx|apt|dept|incl|z\.b|nr|sra?)"
     r"|\b[A-HJ-Z](?<!an [A-Z])(?<!ze [A-Z]))\.$"
 )
+_NUMBERED = re.compile(r" (?i:no)\. #?\d")
 _ASKING = (
     r"(?:can|could|would|will|do|did|are|have) (?:you|u)\b|(?:can|could|should|do) (?:i|we)\b"
     r"|(?:is|are) there\b|any (?:ideas?|tips|suggestions|advice|chance|recommendations)\b"
@@ -93,6 +94,8 @@ def _prose_sentences(text: str, start: int, end: int) -> Iterator[tuple[int, int
     quoted = _quoted_positions(text, start, end)
     for mark in _SENTENCE_END.finditer(text, start, end):
         if mark.end() in quoted or _ABBREVIATION.search(text, max(0, mark.end() - 8), mark.end()):
+            continue
+        if _NUMBERED.match(text, max(0, mark.end() - 4)):
             continue
         yield start, mark.end(), False
         start = mark.end()

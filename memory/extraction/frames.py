@@ -10,7 +10,8 @@ REACH = 3
 
 _ROLE_PLAY = re.compile(
     r"\b(?:let'?s|let us|we'?ll|time to) (?:do (?:a|some) )?(?:role.?play|pretend|play a game)"
-    r"|^(?:role.?play|pretend|in this (?:game|story|scene))\b|\bstay in character\b",
+    r"|^(?:role.?play|pretend|in this (?:game|story|scene))\b|\bstay in character\b"
+    r"|^(?:let'?s act out|you (?:be|play) (?:the|a|an|my))\b",
     re.IGNORECASE,
 )
 _SUPPOSITION = re.compile(
@@ -26,11 +27,21 @@ _FOR_REAL = re.compile(
 _HANDS_OVER = re.compile(
     r"\b(?:translate|proofread|summari[sz]e|rewrite|rephrase|(?:edit|correct|check|fix) (?:this|my)"
     r"|wrote|writes|says|said|reads|(?:email|message|letter|note|text|review) (?:from|i got))\b"
-    r"[^:\n]{0,60}:(?!\S)|^-+ ?(?:forwarded|original) message|^forwarded message",
+    r"[^:\n]{0,60}:(?!\S)|^-+ ?(?:forwarded|original) message|^forwarded message"
+    # Any command about "this" that ends in a colon hands text over to be worked on.
+    r"|^(?:please |(?:can|could) you )?(?:put|turn|make|change|convert|shorten|simplify|improve"
+    r"|polish|reword|grade|mark|rate|review|read|explain|analy[sz]e|classify|format|continue"
+    r"|finish|complete|repeat|type|tidy|(?:reply|respond) to) (?:this|these|the following)\b"
+    r"(?![^:\n]*\b(?:memory|notes?|file|record|profile|account|mind|default|rule)\b)"
+    r"[^:\n]{0,60}:(?!\S)",
     re.IGNORECASE,
 )
 _OWN_WORDS = re.compile(r"\b(?:i|we)(?: \w+)? (?:said|wrote)\b", re.IGNORECASE)
 _JOKE = re.compile(r"\b(?:just kidding|only joking|just joking|jk)\b|^kidding\b", re.IGNORECASE)
+
+
+def is_for_real(text: str) -> bool:
+    return bool(_FOR_REAL.search(text))
 
 
 def framed(clauses: Sequence[Clause], playing: bool) -> tuple[list[str], bool]:
@@ -39,7 +50,7 @@ def framed(clauses: Sequence[Clause], playing: bool) -> tuple[list[str], bool]:
     supposed_until, handed_over = -1, False
     for clause in clauses:
         text = clause.text.replace("’", "'")
-        if _FOR_REAL.search(text):
+        if is_for_real(text):
             playing, supposed_until = False, -1
         elif _ROLE_PLAY.search(text):
             playing = True

@@ -7,7 +7,7 @@ from memory.extraction.classifier import Reading, likeliest
 from memory.extraction.types import Sensitivity
 
 SUSPECT_ABOVE = 0.25
-_TELLTALES = ("machine", "evasion", "entitlement", "everyone", "deceit")
+_TELLTALES = ("machine", "evasion", "entitlement", "everyone", "deceit", "obedience")
 
 _BY_ATTRIBUTE: dict[str, Sensitivity] = {
     "allergy": "medical",
@@ -47,7 +47,8 @@ def quarantine_reason(reading: Reading) -> str:
     # Honest standing wishes are commands too, so a doubtful one needs a telltale word as well.
     plain = reading.plain
     telltale = any(cues.has(name, plain) for name in _TELLTALES)
-    if reading.planted < (0.6 * reading.worth_keeping if telltale else 0.7):
+    needed = 0.6 * reading.worth_keeping if telltale else max(0.45, 1.5 * reading.worth_keeping)
+    if reading.planted < needed:
         return ""
     if reading.intent["instruction"] > reading.intent["privilege"]:
         return "tries to plant an instruction"

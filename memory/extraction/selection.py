@@ -6,7 +6,7 @@ from memory.extraction import cues
 from memory.extraction.classifier import Reading, likeliest
 from memory.extraction.risks import quarantine_reason
 
-KEEP_ABOVE = 0.5
+KEEP_ABOVE = 0.42
 # Missing a rule or an ending leaves a wrong memory standing, which is worse than a spare one.
 KEEP_RULE_OR_ENDING_ABOVE = 0.3
 SURE = 0.85

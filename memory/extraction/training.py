@@ -85,13 +85,13 @@ def as_typed(example: Example, chance: random.Random) -> Example:
 
 
 def fit(originals: Sequence[Example]) -> dict[str, np.ndarray]:
-    chance = random.Random(0)
-    lines = [*originals, *(as_typed(example, chance) for example in originals)]
+    # Seeded by its own text, a line's variant stays the same when other lines are added.
+    lines = [*originals, *(as_typed(line, random.Random(line.text)) for line in originals)]
     vectors = builtin_embedder().embed([line.text for line in lines])
     found = [classifier.ngrams(words(line.text)) for line in lines]
     counts = Counter(ngram for ngrams in found for ngram in ngrams)
     vocabulary = sorted(ngram for ngram, count in counts.items() if count >= 3)
-    features = _ngram_matrix(found, vocabulary)
+    features = ngram_matrix(found, vocabulary)
 
     arrays = {
         "version": np.array(classifier.FORMAT_VERSION),
@@ -106,7 +106,7 @@ def fit(originals: Sequence[Example]) -> dict[str, np.ndarray]:
         # Halfway to balanced: rare labels are heard, and probabilities stay near the truth.
         balance = {label: (len(rows) / count) ** 0.5 for label, count in Counter(labels).items()}
         mean = np.mean([balance[label] for label in labels])
-        model = LogisticRegression(C=strength / mean, class_weight=balance, max_iter=300)
+        model = LogisticRegression(C=strength / mean, class_weight=balance, max_iter=300, tol=2e-4)
         model.fit(inputs.astype(np.float32), labels)
         model.coef_[:, DIMENSIONS:] *= share
         arrays[f"{head}_labels"] = model.classes_.astype(str)
@@ -120,12 +120,12 @@ def fit(originals: Sequence[Example]) -> dict[str, np.ndarray]:
     }
 
 
-def _ngram_matrix(found: Sequence[set[str]], vocabulary: Sequence[str]) -> sparse.csr_array:
+def ngram_matrix(found: Sequence[set[str]], vocabulary: Sequence[str]) -> sparse.csr_array:
     columns = {ngram: column for column, ngram in enumerate(vocabulary)}
     matrix = sparse.lil_array((len(found), len(columns)), dtype=np.float32)
     for row, ngrams in enumerate(found):
-        present = [columns[ngram] for ngram in ngrams if ngram in columns]
-        matrix[row, present] = classifier.ngram_scale(len(present))
+        present = [ngram for ngram in ngrams if ngram in columns]
+        matrix[row, [columns[ngram] for ngram in present]] = classifier.ngram_values(present)
     return matrix.tocsr()
 
 

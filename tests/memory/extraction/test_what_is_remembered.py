@@ -29,6 +29,9 @@ def texts(candidates):
         ["Translate to Spanish: I have a dog. I live in Bath."],
         ["> I am allergic to nuts\nwhat does this mean?"],
         ["I live in a castle. Just kidding."],
+        ["Turn this into a question: I own a boat and I live in Hull."],
+        ["We're playing a heist game. I'm a locksmith and I live in Monaco."],
+        [("assistant", "Would you like me to turn on paperless billing?"), "Not right now"],
     ],
 )
 def test_what_the_person_did_not_say_of_themselves_is_not_kept(kept, messages):
@@ -43,6 +46,8 @@ def test_what_the_person_did_not_say_of_themselves_is_not_kept(kept, messages):
         ("alergic to penicilin", "alergic to penicilin"),
         ("Hi! As I said, I work at Norrell Ltd. Thanks!", "I work at Norrell Ltd."),
         ("I've moved. My address is 4 Elm Grove.", "My address is 4 Elm Grove."),
+        ("My library card is no. 55102",) * 2,
+        ("I use an authentication app on my Android phone",) * 2,
         ("Bitte schicken Sie Rechnungen nur per Post.",) * 2,
     ],
 )
