@@ -33,7 +33,7 @@ def test_old_messages_go_and_their_memory_stays_without_a_quote(ada, retain):
     ada.says(user("I live in Lisbon", **then), assistant(f"Noted as {MARKER}.", **then))
     ada.said("I have a cat", days=20)
     run = retain(messages_days=30)
-    assert (run["deleted"]["messages"], run["deleted"]["conversations"]) == (1, 1)
+    assert (run["deleted"]["messages"], run["deleted"]["conversations"]) == (2, 1)
     assert run["policy"]["messages_days"] == 30
     assert sorted(len(memory["evidence"]) for memory in ada.memories()) == [0, 1]
     assert any("Lisbon" in text for text in ada.recalls("Where do I live?"))
