@@ -87,7 +87,7 @@ class HandlerForm(forms.Form):
         roles = [role for role, may in STAFF_ROLES.items() if Capability.HANDLE_PRIVACY in may]
         colleagues = User.objects.filter(tenant=actor.tenant_id)
         officers = colleagues.filter(is_active=True, groups__name__in=roles)
-        present = colleagues.filter(id=self.initial.get("handler"))
+        present = colleagues.filter(id__in=[self.initial.get("handler")])
         field: Any = self.fields["handler"]
         field.queryset = (officers | present).distinct().order_by("username")
 
@@ -214,7 +214,7 @@ class Request(FormPage):
         data = form.cleaned_data
         if data["seen"] != form.initial["seen"]:
             form.data = form.data.copy()  # type: ignore[attr-defined]
-            form.data["seen"] = form.initial["seen"]  # type: ignore[index]
+            form.data["seen"] = form.initial["seen"]
             raise Conflict(
                 "This request changed after you opened it, so nothing was saved. "
                 "Open it again to see how, or save again to overwrite that."

@@ -148,7 +148,7 @@ class Review(MemoryActions):
         return get_customer(chosen[0]) if chosen else None
 
     def _resolve(self, resolution: str) -> HttpResponse:
-        def resolve(conflict_id: UUID, *revisions: int) -> UUID:
+        def resolve(conflict_id: UUID, earlier: int, later: int) -> UUID:
             decided = MemoryConflict.objects.filter(id=conflict_id).exclude(resolution="").first()
             if decided:
                 raise Conflict(
@@ -159,7 +159,7 @@ class Review(MemoryActions):
                 actor=self.actor,
                 conflict_id=conflict_id,
                 resolution=resolution,
-                revisions=revisions,
+                revisions=(earlier, later),
             ).change_id
 
         return self.for_each(resolve, numbers=2)
