@@ -4,6 +4,8 @@ Similarity is one measure among many, and never enough: without a structural gro
 statements both stay, however alike they sound.
 """
 
+import re
+from collections import defaultdict
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
@@ -28,6 +30,12 @@ ASK_ABOVE = 0.35
 ENDING = "an ending of what was said before"
 NEGATION = "a negation of what was said before"
 NEW_VALUE = "a new value for the same thing"
+
+# A code after a word of naming, or after the noun that opens the statement.
+_LABEL = re.compile(
+    r"(\b(?:called|named|number)|^(?!(?:am|have|im|[a-z]*s)\b)[a-z]+)"
+    r" #?(\S*\d[\w-]*)"
+)
 
 
 @dataclass(frozen=True)
@@ -68,6 +76,8 @@ def relate(earlier: Statement, later: Statement) -> Verdict:
         verdict = judge(old, new)
     if verdict.relation in ("related", "unrelated"):
         return verdict
+    if verdict.reason.endswith(NEW_VALUE) and _labelled_apart(earlier, later):
+        return Verdict("related", "they carry different labels")
     if later.temporary and not earlier.temporary:
         return Verdict("related", "a one-off wish leaves the standing one alone")
     if earlier.temporary and verdict.relation == "same" and not later.temporary:
@@ -75,6 +85,19 @@ def relate(earlier: Statement, later: Statement) -> Verdict:
     if earlier.temporary and verdict.relation != "same" and not (later.temporary or new.ending):
         return Verdict("related", "a one-off wish runs its course beside the standing one")
     return verdict
+
+
+def _labelled_apart(earlier: Statement, later: Statement) -> bool:
+    """In "note 1" and "note 2" the number says which one; in "is 1" or "12 staff", how much."""
+    old, new = _labels(earlier), _labels(later)
+    return any(old[noun].isdisjoint(new[noun]) for noun in old.keys() & new.keys())
+
+
+def _labels(statement: Statement) -> dict[str, set[str]]:
+    labels = defaultdict(set)
+    for noun, label in _LABEL.findall(statement.text.lower()):
+        labels[noun].add(label)
+    return labels
 
 
 def _wording(statement: Statement) -> list[str]:

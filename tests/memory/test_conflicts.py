@@ -70,3 +70,15 @@ def test_facts_that_can_both_be_true_both_stay(earlier, later):
 def test_a_claim_in_another_format_is_read_again_from_the_text():
     earlier = replace(statement("I live in Leeds"), claim={"version": 0})
     assert relate(earlier, statement("I live in York")).relation == "supersedes"
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        ("Has a parrot called R2", "I have a parrot called C3."),
+        ("Note 1 about the order", "Note 2 about the order"),
+        ("Fact number 12: likes item 12", "Fact number 13: likes item 13"),
+    ],
+)
+def test_things_with_different_labels_both_stay(first, second):
+    assert relation(first, second) in ("related", "unrelated")

@@ -21,9 +21,9 @@ class Command(KithbaseCommand):
         parser.add_argument("--threads", type=int, default=2, help="Jobs that run at once")
 
     def handle(self, *args: Any, **options: Any) -> None:
-        if options["queue"] == Job.Queue.BULK:
-            os.nice(15)
         prepare_process()
+        if options["queue"] == Job.Queue.BULK:
+            os.nice(10)
         # The database may be restored under a running worker.
         task_prerun.connect(lambda **_: ensure_ledger_applied(), weak=False)
         # Celery's warning about root concerns pickled messages, which this worker refuses.
