@@ -16,23 +16,13 @@ from zipfile import ZipFile
 
 import numpy as np
 import psutil
-import psycopg
 
+from benchmarks.copying import copy_subject
 from benchmarks.stack import Api, Installation, free_port, installation, wait_until
 
 SEED_MESSAGES = 1_000
 TURNS = 20
 THINGS = ("bike", "kettle", "laptop", "sofa", "printer", "tent", "camera", "piano", "lamp", "desk")
-TABLES = (
-    "memory_conversation",
-    "memory_message",
-    "memory_memory",
-    "memory_memoryrevision",
-    "memory_evidence",
-    "memory_episode",
-    "recall_entry",
-    "recall_entryvector",
-)
 
 
 def turn(number: int) -> dict[str, str]:
@@ -51,31 +41,7 @@ def seed(stack: Installation, api: Api, subject: str, messages: int) -> None:
         api.post("/messages", {"subject": subject, "conversation": f"c{start}", "messages": turns})
     api.settle()
     with stack.owner_connection() as owner:
-        owner.execute("SET session_replication_role = replica")
-        for table in TABLES:
-            _multiply(owner, table, subject, copies=messages // SEED_MESSAGES - 1)
-        owner.execute("VACUUM ANALYZE")
-
-
-def _multiply(owner: psycopg.Connection, table: str, subject: str, *, copies: int) -> None:
-    def copied(name: str, kind: str) -> str:
-        if kind == "uuid" and name not in ("tenant_id", "subject_id"):
-            return f"md5({name}::text || copy)::uuid"
-        if kind == "bigint" and name in ("id", "owner_id"):
-            return f"{name} + copy * 1000000::bigint"
-        return "name || '.' || copy" if (table, name) == (TABLES[0], "name") else f'"{name}"'
-
-    columns = owner.execute(
-        "SELECT column_name, data_type FROM information_schema.columns WHERE table_name = %s",
-        [table],
-    ).fetchall()
-    names = ", ".join(f'"{name}"' for name, _ in columns)
-    owner.execute(
-        f"""INSERT INTO {table} ({names}) SELECT {", ".join(copied(*c) for c in columns)}
-            FROM generate_series(1, %s) AS copy, {table}
-            WHERE subject_id = (SELECT subject_id FROM memory_subjectname WHERE name = %s)""",
-        [copies, subject],
-    )
+        copy_subject(owner, subject, copies=messages // SEED_MESSAGES - 1, as_others=False)
 
 
 def ask(api: Api) -> float:

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.crowd import clone_subject
+from benchmarks.copying import copy_subject
 from benchmarks.stack import Api, Installation, free_port, installation, wait_until
 from benchmarks.workload import Record, capture, interleaved, publish, read, report
 from retrieval.embedders.builtin import builtin_embedder
@@ -100,7 +100,7 @@ def crowd(run: Run) -> None:
             capture(api, SUBJECT, run.history, extract=True)
             api.settle()
             with stack.owner_connection() as owner:
-                clone_subject(owner, copies=subjects - 1)
+                copy_subject(owner, SUBJECT, copies=subjects - 1, as_others=True)
             calls[str(subjects)] = partial(_search, Api(port, api.key))
         few, many = (np.median(times) for times in interleaved(calls, run.queries).values())
     report(
