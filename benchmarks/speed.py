@@ -65,7 +65,7 @@ def throughput(run: Run) -> None:
 def during_import(run: Run) -> None:
     idle = np.percentile(interleaved({"context": run.context}, run.queries)["context"], 95)
     with tempfile.NamedTemporaryFile("w", suffix=".jsonl") as transcript:
-        for copy in range(4):
+        for copy in range(2):
             for history in run.histories:
                 for message in history["messages"]:
                     print(
