@@ -59,7 +59,7 @@ class Service(RuleBasedStateMachine):
 
     @rule(tenant=tenants, subject=subjects, conversation=st.none() | conversations)
     def erase(self, tenant, subject, conversation):
-        body = {"subject": subject, "conversation": conversation}
+        body = {"subject": subject} | ({"conversation": conversation} if conversation else {})
         accepted(self.admin[tenant].post("/erasures", body))
         self.said = {
             marker: (t, s, c)
