@@ -23,7 +23,7 @@ ACCOUNTS = {
     "memories": "SELECT count(*) FROM memory_memory",
     "pieces of evidence": "SELECT count(*) FROM memory_evidence",
     "document versions": "SELECT count(*) FROM knowledge_version",
-    "live documents": "SELECT count(*) FROM knowledge_version WHERE state = 'live'",
+    "live documents": "SELECT count(*) FROM knowledge_version WHERE status = 'live'",
     "entries without a vector": """SELECT count(*) FROM recall_entry e WHERE NOT keyword_only
         AND NOT EXISTS (SELECT FROM recall_entryvector WHERE owner_id = e.id)""",
     "jobs run more than once": "SELECT count(*) FROM core_job WHERE attempts > 1",
