@@ -1,5 +1,6 @@
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
+from uuid import UUID
 
 import psycopg
 from django.conf import settings
@@ -16,6 +17,11 @@ def query(statement: str, params: Sequence[Any] | Mapping[str, Any] = ()) -> lis
     with connection.wrap_database_errors, psycopg.Cursor(connection.connection) as cursor:
         cursor.execute(statement, params, binary=True)
         return cursor.fetchall() if cursor.rownumber is not None else []
+
+
+def array_literal(values: Iterable[int | float | UUID]) -> str:
+    """A parameter for `%s::type[]`. psycopg inspects a list item by item, several times slower."""
+    return "{" + ",".join(map(str, values)) + "}"
 
 
 def admin_connection() -> psycopg.Connection:

@@ -9,8 +9,7 @@ from dataclasses import dataclass, field
 from itertools import islice
 from uuid import UUID
 
-from core.database import lock_until_commit, query
-from knowledge.arrays import array_literal
+from core.database import array_literal, lock_until_commit, query
 from knowledge.models import Version
 from retrieval import bm25
 from retrieval.languages import primary_language

@@ -10,9 +10,8 @@ from statistics import fmean
 
 import numpy as np
 
-from core.database import query
+from core.database import array_literal, query
 from knowledge.search import Hit
-from memory.recall.records import array_literal
 from memory.recall.types import Recollection
 from retrieval.analysis import words
 from retrieval.bm25 import TERM_ID, term_id

@@ -13,13 +13,12 @@ from django.db.models import Q, QuerySet
 
 from core import audit
 from core.actors import Actor, Capability
-from core.database import query
+from core.database import array_literal, query
 from core.errors import NotFound, Unavailable
 from core.isolation import all_subjects_scope
 from knowledge.search import Hit
 from memory.layers.episodes import Digest
 from memory.models import Message
-from memory.recall.records import array_literal
 from memory.recall.search import Person
 from memory.recall.types import Recollection
 from memory.redaction import redact

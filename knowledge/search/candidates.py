@@ -13,8 +13,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
-from core.database import query
-from knowledge.arrays import array_literal
+from core.database import array_literal, query
 from knowledge.search.visibility import Condition, Statistics
 from retrieval.spaces import QueryVector
 

@@ -9,12 +9,11 @@ import numpy as np
 from django.conf import settings
 
 from core.actors import Actor, Capability
-from core.database import query
+from core.database import array_literal, query
 from core.errors import Conflict, Forbidden
 from core.isolation import tenant_scope
 from knowledge import access
 from knowledge.access import BULKY, Level
-from knowledge.arrays import array_literal
 from knowledge.markup import searchable_text
 from knowledge.models import Version
 from knowledge.search import candidates, ranking, visibility

@@ -6,10 +6,9 @@ from datetime import datetime
 from typing import Any
 from uuid import UUID
 
-from core.database import query
+from core.database import array_literal, query
 from core.filters import Column, Filter, filter_sql, unknown_key, unproven_keys
 from knowledge.access import Reach
-from knowledge.arrays import array_literal
 from knowledge.models import Version
 from retrieval.bm25 import TYPICAL_LENGTH, Corpus
 

@@ -9,8 +9,7 @@ from uuid import UUID
 
 from django.utils import timezone
 
-from core.database import query
-from memory.recall.records import array_literal
+from core.database import array_literal, query
 from memory.recall.types import Quote, Recollection
 from memory.transcripts import own_words
 

@@ -11,12 +11,12 @@ import numpy as np
 from django.conf import settings
 from django.dispatch import Signal
 
-from core.database import query
+from core.database import array_literal, query
 from core.isolation import subject_scope
 from memory.models import Memory, Message
 from memory.recall.models import Entry, EntryVector, WithheldSpan
 from memory.recall.ranking.pieces import INDEX_VERSION, Piece, speaker_key, split
-from memory.recall.records import NO_TURN, array_literal, pack_record
+from memory.recall.records import NO_TURN, pack_record
 from memory.subjects import lock_subject
 from memory.transcripts import own_words
 from retrieval.embedders.base import EmbedderUnavailable, Vector

@@ -6,10 +6,9 @@ from datetime import datetime
 from typing import Any, NamedTuple
 from uuid import UUID
 
-from core.database import query
+from core.database import array_literal, query
 from memory.recall.conditions import HOLDS_NOW
 from memory.recall.pool import own_and_shared
-from memory.recall.records import array_literal
 from memory.recall.types import Quote, Recollection
 
 QUOTES = 20

@@ -1,7 +1,6 @@
 """The packed form of an entry. Changing it raises INDEX_VERSION."""
 
 import struct
-from collections.abc import Iterable
 from datetime import datetime
 from uuid import UUID
 
@@ -63,8 +62,3 @@ def key_sql(column: str) -> str:
 
 def source_id(record: np.void) -> UUID:
     return UUID(bytes=record.tobytes()[8:24])
-
-
-def array_literal(values: Iterable[UUID | int]) -> str:
-    """Much quicker to send than a list, and one statement serves every length."""
-    return "{" + ",".join(map(str, values)) + "}"
