@@ -6,8 +6,15 @@ class ComplianceConfig(AppConfig):
 
     def ready(self) -> None:
         from compliance import receivers
-        from knowledge.purging import versions_purged
+        from core.keys import key_revoked
+        from knowledge.purging import document_purged, versions_purged
+        from memory.forgetting import forgetting_memory
         from memory.merging import subjects_merging
+        from memory.subjects import subject_created
 
         versions_purged.connect(receivers.remove_passages_from_traces)
+        document_purged.connect(receivers.record_purge)
+        key_revoked.connect(receivers.record_revocation)
+        subject_created.connect(receivers.restore_states)
+        forgetting_memory.connect(receivers.refuse_under_hold)
         subjects_merging.connect(receivers.move_register)

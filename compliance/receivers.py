@@ -1,13 +1,17 @@
-"""What compliance does when a lower app purges a document or merges two people."""
+"""What compliance does when a lower app purges, revokes, forgets, or adds or merges people."""
 
 from collections.abc import Sequence
 from typing import Any
 from uuid import UUID
 
+from compliance.ledger.changes import redo_for_newcomer
+from compliance.ledger.recording import record_change
 from compliance.models import Erasure, PrivacyRequest
+from compliance.states import UnderLegalHold, active_holds
+from core.actors import Actor, Capability
 from core.errors import Conflict
 from core.isolation import all_subjects_scope
-from memory.models import Subject
+from memory.models import Memory, Subject
 from routing.models import Feedback, Trace
 
 
@@ -17,6 +21,30 @@ def remove_passages_from_traces(
     with all_subjects_scope(tenant_id):
         Trace.objects.filter(version_ids__overlap=list(version_ids)).update(prompt="")
         Feedback.objects.filter(version_id__in=version_ids).delete()
+
+
+def record_purge(*, actor: Actor, document_id: UUID, **kwargs: Any) -> None:
+    record_change(actor, "purge", document_id)
+
+
+def record_revocation(*, actor: Actor, key_id: UUID, **kwargs: Any) -> None:
+    record_change(actor, "revocation", key_id)
+
+
+def restore_states(*, subject: Subject, **kwargs: Any) -> None:
+    redo_for_newcomer(subject.tenant_id, subject.name)
+
+
+def refuse_under_hold(*, actor: Actor, memory: Memory, **kwargs: Any) -> None:
+    """A shared memory is held with the people whose words it cites."""
+    with all_subjects_scope(actor.tenant_id):
+        people = {memory.subject_id, *memory.evidence.values_list("subject_id", flat=True)}
+        if not active_holds().filter(subject__in=people).exists():
+            return
+    if actor.can(Capability.HANDLE_PRIVACY):
+        raise UnderLegalHold("A legal hold keeps this memory. It can be ended or rejected instead.")
+    # Agents and support staff speak with the person, who is not told of a hold.
+    raise Conflict("This memory cannot be deleted at present. Ask a privacy officer.")
 
 
 def move_register(*, source: Subject, target: Subject, **kwargs: Any) -> None:

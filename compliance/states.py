@@ -6,15 +6,20 @@ from uuid import UUID
 from django.db.models import QuerySet
 from django.utils import timezone
 
+from compliance.ledger.recording import record_change
 from compliance.models import LegalHold
 from compliance.people import lock_or_create
 from core import audit
 from core.actors import Actor, Capability
-from core.errors import Invalid, NotFound
+from core.errors import Conflict, Invalid, NotFound
 from core.isolation import all_subjects_scope, last_subject
 from memory.capture import queue_pending
 from memory.models import Subject
-from memory.subjects import find_subject
+from memory.subjects import find_subject, lock_subject
+
+
+class UnderLegalHold(Conflict):
+    code = "legal_hold"
 
 
 @dataclass(frozen=True)
@@ -51,6 +56,7 @@ def set_states(
                     subject_id=person.id,
                     value=value,
                 )
+                _record(actor, person, state, value)
         if was_paused and not (person.opted_out or person.restricted):
             queue_pending(person)
         return States(person.opted_out, person.restricted, is_held(person))
@@ -78,6 +84,7 @@ def place_hold(*, actor: Actor, subject: str, reason: str) -> LegalHold:
         last_subject.set(hold.subject_id)
         # Without the subject's id, so that their export does not reveal the hold.
         audit.record(actor=actor, action="hold.place", target=hold)
+        _record(actor, hold.subject, "held", True)
     return hold
 
 
@@ -89,7 +96,15 @@ def release_hold(*, actor: Actor, hold_id: UUID) -> LegalHold:
             raise NotFound("There is no such hold.")
         last_subject.set(hold.subject_id)
         if not hold.released_at:
+            # Two releases at once must not each count the other's hold as still in force.
+            lock_subject(hold.subject_id)
             hold.released_at = timezone.now()
             hold.save(update_fields=["released_at"])
             audit.record(actor=actor, action="hold.release", target=hold)
+            _record(actor, hold.subject, "held", is_held(hold.subject))
     return hold
+
+
+def _record(actor: Actor, person: Subject, state: str, value: bool) -> None:
+    names = list(person.names.values_list("name", flat=True))
+    record_change(actor, state, person.id, names=names, value=value)

@@ -22,6 +22,8 @@ from knowledge.models import Document, Version
 # Sent with `tenant_id`, `document_id` and `version_ids` inside the deleting transaction, so that
 # higher apps can remove their copies of the text.
 versions_purged = Signal()
+# Sent with `actor` and `document_id`, last in that transaction.
+document_purged = Signal()
 
 
 def purge_document(*, actor: Actor, document_id: UUID) -> int:
@@ -40,6 +42,7 @@ def purge_document(*, actor: Actor, document_id: UUID) -> int:
         StoredResponse.objects.filter(about_it).delete()
         audit.record(actor=actor, action="document.purge", target=document, versions=len(versions))
         document.delete()
+        document_purged.send(Document, actor=actor, document_id=document_id)
     return len(versions)
 
 

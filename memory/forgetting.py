@@ -6,6 +6,7 @@ from datetime import timedelta
 from uuid import UUID
 
 from django.db.models import Q
+from django.dispatch import Signal
 from django.utils import timezone
 
 from core import audit
@@ -24,6 +25,8 @@ from memory.repair import drop_memories, drop_messages, drop_spans
 
 # One character for each that is removed, so that other spans of the message keep their offsets.
 BLANK = "█"
+# Sent with `actor` and `memory` before someone deletes or redacts it. A receiver may refuse.
+forgetting_memory = Signal()
 
 
 def delete_memory(*, actor: Actor, memory_id: UUID, revision: int | None = None) -> None:
@@ -31,6 +34,7 @@ def delete_memory(*, actor: Actor, memory_id: UUID, revision: int | None = None)
     if not actor.can(Capability.HANDLE_PRIVACY):
         actor.require(Capability.WRITE_MEMORY)
     with editing(actor, memory_id, revision) as memory:
+        forgetting_memory.send(Memory, actor=actor, memory=memory)
         audit.record(
             actor=actor, action="memory.delete", target=memory, subject_id=memory.subject_id
         )
@@ -42,6 +46,7 @@ def redact_memory(*, actor: Actor, memory_id: UUID, revision: int | None = None)
     if not actor.can(Capability.HANDLE_PRIVACY):
         actor.require(Capability.REVIEW_MEMORY)
     with editing(actor, memory_id, revision) as memory:
+        forgetting_memory.send(Memory, actor=actor, memory=memory)
         audit.record(
             actor=actor, action="memory.redact", target=memory, subject_id=memory.subject_id
         )

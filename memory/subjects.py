@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from uuid import UUID
 
+from django.dispatch import Signal
+
 from core import audit, limits
 from core.actors import Actor, Capability
 from core.database import lock_until_commit, query
@@ -12,6 +14,8 @@ from core.isolation import all_subjects_scope, subject_scope
 from memory.models import Subject, SubjectName
 
 _BY_NAME = "(SELECT subject_id FROM memory_subjectname WHERE tenant_id = %s AND name = %s)"
+# Sent with `subject`, inside the transaction that creates it.
+subject_created = Signal()
 
 
 def find_subject(tenant_id: UUID, name: str) -> Subject | None:
@@ -26,6 +30,7 @@ def ensure_subject(tenant_id: UUID, name: str) -> Subject:
         if not subject:
             subject = Subject.objects.create(tenant_id=tenant_id, name=name)
             SubjectName.objects.create(tenant_id=tenant_id, subject=subject, name=name)
+            subject_created.send(Subject, subject=subject)
     return subject
 
 

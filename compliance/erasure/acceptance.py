@@ -1,9 +1,11 @@
 """The moment of an erasure: one transaction that takes the data out of reach."""
 
 from collections import Counter
+from functools import partial
 from itertools import islice
 from uuid import UUID
 
+from django.db import transaction
 from django.db.models.functions import Least
 from django.utils import timezone
 
@@ -11,15 +13,17 @@ from compliance import register
 from compliance.erasure.targets import Target, count
 from compliance.ledger.entries import Entry
 from compliance.models import Erasure, Export, PrivacyRequest
-from compliance.tables import BULK_MESSAGES, CHUNK
+from compliance.tables import BULK_MESSAGES, CHUNK, delete_rows
 from core import audit
 from core.actors import Actor
+from core.isolation import all_subjects_scope
 from core.jobs.queue import enqueue
 from core.models import ApiKey, Tombstone, User
 from core.tombstones import digest
 from memory.layers.changes import evidence_changed
 from memory.models import Conversation, Subject, SubjectName
-from routing.models import Feedback, Trace
+from memory.recall.indexing import announce_removal
+from routing.models import Trace
 
 ERASE = "compliance.erase"
 _UNNAMED_KEY = "Key of an erased person"
@@ -80,6 +84,9 @@ def _hide(entry: Entry, target: Target) -> None:
         expires_at=Least("expires_at", timezone.now())
     )
     target.resting_memories().update(erasing=True)
+    # Other people's traces quote these.
+    if shared := list(target.resting_memories().filter(subject=None).values_list("id", flat=True)):
+        announce_removal(memory_ids=shared)
     if target.is_whole:
         Subject.objects.filter(id=target.subject_id).update(erasing=True)
         SubjectName.objects.filter(subject_id=target.subject_id).delete()
@@ -90,8 +97,16 @@ def _hide(entry: Entry, target: Target) -> None:
     Conversation.objects.filter(id__in=target.conversations).update(erasing=True)
     target.message_rows().update(erasing=True)
     evidence_changed(subject_id=target.subject_id)
-    Trace.objects.filter(subject_id=target.subject_id).update(query="", prompt="")
-    Feedback.objects.filter(subject_id=target.subject_id).update(note="")
+    # Even a trace's reasons may quote the query.
+    delete_rows(Trace.objects.filter(subject_id=target.subject_id))
+    transaction.on_commit(partial(_delete_late_traces, entry.tenant_id, target), robust=True)
+
+
+def _delete_late_traces(tenant_id: UUID, target: Target) -> None:
+    """Calls that ran beside the acceptance could not see it. The lock waits for their traces."""
+    with all_subjects_scope(tenant_id):
+        Subject.objects.select_for_update().filter(id=target.subject_id).first()
+        delete_rows(Trace.objects.filter(subject_id=target.subject_id))
 
 
 def _leave_tombstones(entry: Entry, subject_id: UUID | None) -> None:

@@ -7,22 +7,16 @@ from django.utils import timezone
 
 from compliance.erasure.acceptance import accept
 from compliance.erasure.targets import Target, count, extent_of, find_target
-from compliance.ledger import entries
-from compliance.models import AppliedEntry, Erasure
+from compliance.ledger import entries, recording
+from compliance.models import Erasure
 from compliance.people import lock_named
-from compliance.states import is_held
+from compliance.states import UnderLegalHold, is_held
 from core import audit
 from core.actors import Actor, Capability
-from core.database import lock_until_commit
-from core.errors import Conflict, NotFound
+from core.errors import NotFound
 from core.isolation import all_subjects_scope, last_subject
-from core.models import Tenant
 from core.tombstones import digest
 from memory.subjects import find_subject
-
-
-class UnderLegalHold(Conflict):
-    code = "legal_hold"
 
 
 @dataclass(frozen=True)
@@ -67,11 +61,7 @@ def request_erasure(
         names = list(person.names.values_list("name", flat=True)) if person else [subject]
         entry = _entry(actor.tenant_id, names, conversation, message_id, target)
         erasure = accept(actor, entry, [target] if target else [], request_id=request_id)
-        if not Tenant.objects.get(id=actor.tenant_id).throwaway:
-            # Written before the commit: a crash between the two errs on the side of erasing.
-            lock_until_commit(entry.name)
-            AppliedEntry.objects.create(name=entry.name, content=entry.signed())
-            entries.write(entry.name, entry.signed())
+        recording.record(entry)
     # The answer holds only ids, and must outlive the person: a retry would erase their return.
     last_subject.set(None)
     return erasure

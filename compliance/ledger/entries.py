@@ -1,7 +1,8 @@
-"""The erasure ledger: one signed file an erasure, outside the database, never changed."""
+"""The erasure ledger: one signed file an entry, outside the database, never changed."""
 
 import json
 import os
+import re
 from dataclasses import asdict, dataclass
 from datetime import datetime
 from pathlib import Path
@@ -15,7 +16,9 @@ from django.utils.crypto import constant_time_compare, salted_hmac
 from core.errors import Unavailable
 
 FORMAT = 1
-_ENTRY, _ORIGIN = "erasure-", "origin-"
+CHANGES = ("purge", "revocation", "opted_out", "restricted", "held")
+_ORIGIN = "origin-"
+_ENTRY_NAME = re.compile(r"\w+-\d{8}T")
 
 
 class LedgerError(Unavailable):
@@ -24,7 +27,7 @@ class LedgerError(Unavailable):
 
 @dataclass(frozen=True)
 class Entry:
-    """Every list holds keyed hashes (`core.tombstones.digest`), one for each name of the person."""
+    """An erasure. Each list holds keyed hashes (`tombstones.digest`), one a name of the person."""
 
     erasure_id: UUID
     tenant_id: UUID
@@ -38,15 +41,32 @@ class Entry:
 
     @property
     def name(self) -> str:
-        """Names sort in the order of acceptance."""
-        return f"{_ENTRY}{self.accepted_at:%Y%m%dT%H%M%S%f}-{self.erasure_id}.json"
-
-    def signed(self) -> str:
-        fields = json.loads(json.dumps({"format": FORMAT, **asdict(self)}, default=str))
-        return json.dumps({**fields, "signature": _signature(fields)}, indent=1) + "\n"
+        return _name("erasure", self.accepted_at, self.erasure_id)
 
 
-def parse(name: str, content: str | bytes) -> Entry:
+@dataclass(frozen=True)
+class Change:
+    """A document's purge, a key's revocation, or the new value of one state of a person."""
+
+    kind: str
+    target_id: UUID
+    tenant_id: UUID
+    accepted_at: datetime
+    # For a state: a keyed hash of each of the person's names.
+    subjects: list[str]
+    value: bool
+
+    @property
+    def name(self) -> str:
+        return _name(self.kind, self.accepted_at, self.target_id)
+
+
+def signed(entry: Entry | Change) -> str:
+    fields = json.loads(json.dumps({"format": FORMAT, **asdict(entry)}, default=str))
+    return json.dumps({**fields, "signature": _signature(fields)}, indent=1) + "\n"
+
+
+def parse(name: str, content: str | bytes) -> Entry | Change:
     try:
         fields = json.loads(content)
         genuine = constant_time_compare(fields.pop("signature"), _signature(fields))
@@ -59,17 +79,15 @@ def parse(name: str, content: str | bytes) -> Entry:
             f"The erasure ledger's file {name} was changed, "
             "or was written with another KITHBASE_ENCRYPTION_KEY."
         )
-    if fields.pop("format") != FORMAT:
+    kind = fields.pop("kind", None)
+    if fields.pop("format") != FORMAT or kind not in (None, *CHANGES):
         raise LedgerError(f"The erasure ledger's file {name} is from a later version of Kithbase.")
-    typed = {
-        "erasure_id": UUID(fields["erasure_id"]),
-        "tenant_id": UUID(fields["tenant_id"]),
-        "accepted_at": datetime.fromisoformat(fields["accepted_at"]),
-    }
-    return Entry(**fields | typed)
+    fields |= {key: UUID(value) for key, value in fields.items() if key.endswith("_id")}
+    fields["accepted_at"] = datetime.fromisoformat(fields["accepted_at"])
+    return Change(kind, **fields) if kind else Entry(**fields)
 
 
-def read(name: str) -> Entry:
+def read(name: str) -> Entry | Change:
     with storages["ledger"].open(name) as file:
         return parse(name, file.read())
 
@@ -93,7 +111,7 @@ def write_origin(origin: UUID) -> None:
 
 
 def listing() -> tuple[list[str], list[str]]:
-    """The ledger's origins and its entries' names. Ledgers copied into one folder add up."""
+    """The ledger's origins and its entries' names, oldest first. Copies in one folder add up."""
     try:
         files = sorted(name for name in storages["ledger"].listdir("")[1] if name.endswith(".json"))
     except FileNotFoundError:
@@ -101,7 +119,11 @@ def listing() -> tuple[list[str], list[str]]:
     except Exception as error:
         raise LedgerError(f"The erasure ledger cannot be read ({type(error).__name__}).") from error
     origins = [Path(name).stem.removeprefix(_ORIGIN) for name in files if name.startswith(_ORIGIN)]
-    return origins, [name for name in files if name.startswith(_ENTRY)]
+    return origins, sorted(filter(_ENTRY_NAME.match, files), key=lambda name: name.split("-")[1])
+
+
+def _name(kind: str, accepted_at: datetime, id: UUID) -> str:
+    return f"{kind}-{accepted_at:%Y%m%dT%H%M%S%f}-{id}.json"
 
 
 def _signature(fields: dict[str, object]) -> str:

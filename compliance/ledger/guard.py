@@ -28,7 +28,7 @@ def ensure_ledger_applied() -> None:
     )
     if not database or database != _last_applied_to:
         if reapplied := apply_ledger():
-            logger.warning("The database was restored: %d erasures were done again", reapplied)
+            logger.warning("The database was restored: %d ledger entries were applied", reapplied)
         _last_applied_to = database
 
 

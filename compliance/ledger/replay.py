@@ -1,4 +1,4 @@
-"""Erasing again what a restore brought back."""
+"""Applying again the ledger's entries that a restore undid."""
 
 from collections import defaultdict
 from functools import cache
@@ -9,10 +9,10 @@ from django.db import transaction
 from compliance.erasure.acceptance import accept
 from compliance.erasure.sweep import carry_out
 from compliance.erasure.targets import Target
-from compliance.ledger import entries
-from compliance.ledger.entries import Entry, LedgerError
+from compliance.ledger import changes, entries
+from compliance.ledger.entries import Change, Entry, LedgerError
+from compliance.ledger.recording import replayer
 from compliance.models import AppliedEntry, Erasure, LedgerOrigin
-from core.actors import Actor
 from core.database import lock_until_commit, query
 from core.isolation import all_subjects_scope
 from core.models import Tenant
@@ -24,14 +24,19 @@ NO_LEDGER = (
     "The erasure ledger of this database was not found, so people erased since the backup would "
     "come back. Copy the `ledger` folder from the old data folder, or set KITHBASE_LEDGER_DIR."
 )
+NOT_IN_LEDGER = (
+    "Everything else is as it was in the backup. Repeat what matters of these, if done since: "
+    "deleting, redacting or correcting a memory, withdrawing a document, taking away a grant or a "
+    "reader group, switching off an account, changing a password or a role, merging two people."
+)
 
 
 def apply_ledger(*, without_ledger: bool = False) -> int:
-    """Bring the database and the ledger level. Returns how many erasures were done again."""
+    """Bring the database and the ledger level. Returns how many entries were applied again."""
     _require_whole_database()
     with transaction.atomic():
         lock_until_commit("erasure ledger")
-        # Read before the ledger: an erasure accepted meanwhile writes its file before it commits.
+        # Read before the ledger: an entry made meanwhile has its file before it commits.
         known = set(AppliedEntry.objects.values_list("name", flat=True))
         origins, names = entries.listing()
         _pair(origins, without_ledger=without_ledger)
@@ -51,14 +56,17 @@ def apply_ledger(*, without_ledger: bool = False) -> int:
             if AppliedEntry.objects.filter(name=name).exists():
                 continue
             entry = entries.read(name)
-            AppliedEntry.objects.create(name=name, content=entry.signed())
+            AppliedEntry.objects.create(name=name, content=entries.signed(entry))
             if not Tenant.objects.filter(id=entry.tenant_id).exists():
                 continue
+            applied += 1
             with all_subjects_scope(entry.tenant_id):
+                if isinstance(entry, Change):
+                    changes.redo(entry, people(entry.tenant_id))
+                    continue
                 targets = _targets(entry, people(entry.tenant_id))
-                accept(Actor.system(entry.tenant_id), entry, targets, reapplied=True)
+                accept(replayer(entry.tenant_id), entry, targets, reapplied=True)
         carry_out(entry.tenant_id, entry.erasure_id)
-        applied += 1
     return applied
 
 

@@ -18,6 +18,8 @@ class AppliedEntry(models.Model):
     name = models.CharField(max_length=100, primary_key=True)
     # A copy, from which a ledger that lost the entry gets it back.
     content = models.TextField()
+    # It sets a state of someone whom the restored database did not know.
+    awaits_person = models.BooleanField(default=False, db_index=True)
 
     class Meta:
         verbose_name_plural = "applied entries"

@@ -1,3 +1,8 @@
+from concurrent.futures import ThreadPoolExecutor
+
+from django.db import connections
+
+from compliance.ledger import entries
 from tests.compliance.officer import MARKER, places_holding, sql
 from tests.memory.pipeline.customer import assistant, days_ago, user
 
@@ -24,6 +29,26 @@ def test_a_conversation_goes_with_all_that_was_derived_from_it(ada, officer):
     assert sql("SELECT FROM compliance_export") == []
     assert len(ada.memories()) == 1
     assert ada.recalls("Lisbon")
+
+
+def test_no_trace_outlasts_acceptance_even_of_a_call_that_ran_beside_it(ada, officer, monkeypatch):
+    ada.says(f"I have a dog called {MARKER}", conversation="gone")
+    write = entries.write
+
+    def ask():
+        asked = {"query": f"How is my dog {MARKER}?", "subject": "ada", "conversation": MARKER}
+        assert MARKER in ada.api.post("/context", {**asked, "route": "memory"}).json()["prompt"]
+
+    def ask_before_the_commit(*entry):
+        with ThreadPoolExecutor(1) as elsewhere:
+            elsewhere.submit(ask).result(30)
+            elsewhere.submit(connections.close_all)
+        write(*entry)
+
+    ask()
+    monkeypatch.setattr(entries, "write", ask_before_the_commit)
+    officer.accept(conversation="gone")
+    assert sql("SELECT FROM routing_trace") == []
 
 
 def test_a_memory_with_other_evidence_stays_without_the_erased_words(ada, officer, tenant):

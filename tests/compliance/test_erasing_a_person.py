@@ -201,6 +201,7 @@ def test_a_shared_memory_goes_with_its_only_speaker_and_stays_with_another(
     assert MARKER in bob.api.post("/context", asked).json()["prompt"]
 
     accepted = officer.accept()
+    assert "routing_trace" not in places_holding(MARKER)
     assert MARKER not in str(bob.recalls("depot gate"))
     officer.run_jobs()
     counts = officer.receipt(accepted)["counts"]
@@ -219,6 +220,20 @@ def test_a_stored_export_is_refused_at_once_and_then_deleted(ada, officer):
     officer.run_jobs()
     assert officer.api.get(address).status_code == 404
     assert stored_files("files") == []
+
+
+def test_a_legal_hold_keeps_single_memories_and_only_officers_learn_why(ada, officer, api_for):
+    ada.says(SAID)
+    address = f"/memories/{ada.memories()[0]['id']}"
+    hold = officer.hold()
+    for refused in (officer.api.delete(address), officer.api.post(f"{address}/redact", {})):
+        assert (refused.status_code, "legal hold" in refused.text) == (409, True)
+    refused = api_for("agent").delete(address)
+    assert (refused.status_code, "hold" in refused.text) == (409, False)
+    assert ada.api.post(f"{address}/review", {"action": "never_true"}).status_code == 200
+
+    officer.api.post(f"/holds/{hold['id']}/release")
+    assert officer.api.delete(address).status_code == 204
 
 
 def test_a_legal_hold_refuses_it_until_released(ada, officer):

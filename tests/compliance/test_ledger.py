@@ -10,6 +10,7 @@ from django.core.management import call_command
 
 from config.postgres import program
 from core.database import close_connections
+from core.keys import revoke_key
 from tests.compliance.officer import MARKER, places_holding, sql, stored_files
 from tests.memory.pipeline.customer import days_ago, user
 
@@ -74,7 +75,7 @@ def test_what_a_returning_person_said_survives_even_an_entry_applied_late(ada, b
 
     output = io.StringIO()
     call_command("apply_ledger", stdout=output)
-    assert output.getvalue() == "Erasures applied again: 2\n"
+    assert output.getvalue().startswith("Ledger entries applied again: 2\nEverything else")
     for customer in (ada, bob):
         assert [turn["content"] for turn in customer.turns("chat")] == ["I live in Porto"]
 
@@ -96,6 +97,75 @@ def test_a_merged_person_is_erased_under_both_names(
     own_tools.restore()
     assert ada.recalls("dog") == []
     assert places_holding(MARKER) == set()
+
+
+def states(officer, subject):
+    found = officer.api.get("/privacy/state", {"subject": subject}).json()
+    return {state for state, value in found.items() if value is True}
+
+
+def test_a_purged_document_and_a_revoked_key_do_not_return(
+    api, api_for, system, own_tools, run_jobs
+):
+    leaked = api_for("agent")
+    document = {"external_id": MARKER, "title": "Depot", "content": f"The gate is {MARKER}."}
+    purged = api.post("/documents", document).json()
+    run_jobs()
+    own_tools.dump()
+    later = api.post("/documents", {**document, "external_id": "later"}).json()
+    for each in (purged, later):
+        api.delete(f"/documents/{each['id']}")
+    for each in (leaked, api_for("agent")):
+        revoke_key(actor=system, key_id=each.key.id)
+    ledger = stored_files("ledger")
+
+    own_tools.restore()
+    assert "knowledge_version" in places_holding(MARKER)
+    assert leaked.get("/status").status_code == 401
+    assert places_holding(MARKER) == set()
+    assert stored_files("ledger") == ledger
+
+
+def test_states_come_back_as_they_were_last_set(ada, bob, officer, own_tools):
+    ada.says("I live in Lisbon")
+    officer.api.post("/privacy/state", {"subject": "bob", "restricted": True})
+    released = officer.hold("bob")
+    own_tools.dump()
+    officer.api.post("/privacy/state", {"subject": "ada", "opted_out": True, "restricted": True})
+    officer.api.post("/holds", {"subject": "ada", "reason": MARKER})
+    officer.api.post(f"/holds/{officer.hold('ada')['id']}/release")
+    officer.api.post("/privacy/state", {"subject": "bob", "restricted": False})
+    officer.api.post(f"/holds/{released['id']}/release")
+
+    own_tools.restore()
+    assert states(officer, "ada") == {"opted_out", "restricted", "held"}
+    assert states(officer, "bob") == set()
+    assert places_holding(MARKER) == set()
+
+
+def test_the_states_of_someone_whom_the_backup_lacks_wait_for_them(ada, officer, own_tools):
+    own_tools.dump()
+    for name in (MARKER, "erased"):
+        officer.api.post("/privacy/state", {"subject": name, "opted_out": True})
+    officer.erase("erased")
+    officer.hold("ada")
+
+    own_tools.restore()
+    written = [
+        ada.api.post("/memories", {"subject": name, "text": "Rides a tandem"}).status_code
+        for name in (MARKER, MARKER, "erased", "ada")
+    ]
+    assert written == [409, 409, 201, 201]
+    assert states(officer, "ada") == {"held"}
+    assert places_holding(MARKER) == set()
+
+
+def test_a_state_that_is_applied_late_does_not_overrule_a_newer_one(officer):
+    officer.api.post(f"/holds/{officer.hold()['id']}/release")
+    sql("DELETE FROM compliance_appliedentry")
+    officer.hold()
+    call_command("apply_ledger", stdout=io.StringIO())
+    assert states(officer, "ada") == {"held"}
 
 
 def test_a_restore_without_its_ledger_serves_nothing_until_the_operator_accepts(

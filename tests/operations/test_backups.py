@@ -79,7 +79,9 @@ def test_a_restore_brings_back_everything_but_what_was_erased_since(past, api, t
         assert "Stop it" in refusal(past.stack, "restore", past.backup)
     assert (files(past.stack), sql(MESSAGES)) == before
 
-    assert "applied again: 2" in run(past.stack, "restore", past.backup)
+    said = run(past.stack, "restore", past.backup)
+    assert "applied again: 2" in said
+    assert "Everything else is as it was in the backup" in said
     assert (files(past.stack), sql(MESSAGES)) == (past.files, SURVIVORS)
     assert api.get(f"/exports/{past.export['id']}/archive").getvalue().startswith(b"PK")
 

@@ -2,12 +2,14 @@ from typing import Any
 
 from django.core.management import CommandParser
 
-from compliance.ledger.replay import apply_ledger
+from compliance.ledger.replay import NOT_IN_LEDGER, apply_ledger
 from core.management.base import KithbaseCommand
 
 
 class Command(KithbaseCommand):
-    help = "Erase again what a restore brought back. Every server process also does this itself."
+    help = (
+        "Apply the ledger entries that a restore undid. Every server process also does this itself."
+    )
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument(
@@ -18,4 +20,6 @@ class Command(KithbaseCommand):
 
     def handle(self, *args: Any, **options: Any) -> None:
         count = apply_ledger(without_ledger=options["without_ledger"])
-        self.stdout.write(f"Erasures applied again: {count}")
+        self.stdout.write(f"Ledger entries applied again: {count}")
+        if count:
+            self.stdout.write(NOT_IN_LEDGER)

@@ -6,7 +6,7 @@ import psycopg
 from django.core.management import CommandError, CommandParser, call_command
 
 from compliance.ledger import entries
-from compliance.ledger.replay import NO_LEDGER, apply_ledger
+from compliance.ledger.replay import NO_LEDGER, NOT_IN_LEDGER, apply_ledger
 from config import postgres
 from config.datadir import StartupError
 from core.database import admin_connection, close_connections
@@ -17,7 +17,7 @@ from operations.launcher.preflight import require_confined_role, sole_launcher
 
 
 class Command(KithbaseCommand):
-    help = "Replace the database and stored files with a backup, then apply later erasures again."
+    help = "Replace the database and stored files with a backup, then apply the ledger again."
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("file", type=Path)
@@ -52,8 +52,9 @@ class Command(KithbaseCommand):
             reapplied = apply_ledger(without_ledger=options["without_ledger"])
         self.stdout.write(
             f"Restored the backup of {backup.manifest.created_at}, with "
-            f"{backup.manifest.files:,} stored files. Erasures applied again: {reapplied}"
+            f"{backup.manifest.files:,} stored files. Ledger entries applied again: {reapplied}"
         )
+        self.stdout.write(NOT_IN_LEDGER)
 
     def _check_ledger(self, backup: Backup, *, without_ledger: bool) -> None:
         origins, names = entries.listing()
@@ -65,4 +66,7 @@ class Command(KithbaseCommand):
             raise CommandError(
                 f"{NO_LEDGER} If it is lost, add --without-ledger. Nothing was changed."
             )
-        self.stderr.write("There is no erasure ledger: erasures since the backup are undone.")
+        self.stderr.write(
+            "There is no erasure ledger: the erasures, document purges, key revocations, opt-outs, "
+            "restrictions and legal holds since the backup are undone."
+        )
