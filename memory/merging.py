@@ -83,9 +83,7 @@ def _merge(actor: Actor, source: Subject, target: Subject, preview: bool) -> Mer
     target.email = target.email or source.email
     target.opted_out = target.opted_out or source.opted_out
     target.save()
-    SubjectMerge.objects.create(
-        tenant_id=actor.tenant_id, subject=target, former_id=source.id, conversations=joined
-    )
+    SubjectMerge.objects.create(tenant_id=actor.tenant_id, subject=target, former_id=source.id)
     audit.record(
         actor=actor, action="subject.merge", target=target, subject_id=target.id, source=source.id
     )
@@ -95,7 +93,7 @@ def _merge(actor: Actor, source: Subject, target: Subject, preview: bool) -> Mer
         reconcile(target)
         if joined:
             enqueue(REFRESH, tenant_id=actor.tenant_id)
-    return Merge(moved, len(joined), preview)
+    return Merge(moved, joined, preview)
 
 
 def _move_rows(source_id: UUID, target_id: UUID) -> dict[str, int]:
@@ -123,15 +121,13 @@ def _restart_running_jobs(source: Subject) -> None:
     )
 
 
-def _join_namesakes(source: Subject, target: Subject) -> dict[str, str]:
+def _join_namesakes(source: Subject, target: Subject) -> int:
     """Someone who signs in halfway through a chat has one conversation under both subjects."""
     theirs = {kept.name: kept for kept in target.conversations.all()}
-    joined = {}
-    for conversation in source.conversations.filter(name__in=theirs):
-        kept = theirs[conversation.name]
-        joined[str(conversation.id)] = str(kept.id)
-        _join(conversation, kept)
-    return joined
+    namesakes = list(source.conversations.filter(name__in=theirs))
+    for conversation in namesakes:
+        _join(conversation, theirs[conversation.name])
+    return len(namesakes)
 
 
 def _join(leaving: Conversation, kept: Conversation) -> None:

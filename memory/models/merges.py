@@ -11,5 +11,3 @@ class SubjectMerge(TenantRow):
 
     subject = models.ForeignKey(Subject, models.CASCADE, related_name="merges")
     former_id = models.UUIDField(unique=True)
-    # From the id of each conversation that was folded into a namesake to that namesake's id.
-    conversations = models.JSONField(default=dict)
