@@ -112,13 +112,18 @@ def create_reader_group(*, actor: Actor, name: str) -> ReaderGroup:
     return readers
 
 
-def delete_reader_group(*, actor: Actor, group_id: UUID) -> None:
-    """Its grants go with it."""
+def get_reader_group(*, actor: Actor, group_id: UUID) -> ReaderGroup:
     actor.require(Capability.ADMINISTER)
     with tenant_scope(actor.tenant_id):
-        readers = ReaderGroup.objects.filter(id=group_id).first()
-        if not readers:
-            raise NotFound("There is no such reader group.")
+        if readers := ReaderGroup.objects.select_related("group").filter(id=group_id).first():
+            return readers
+    raise NotFound("There is no such reader group.")
+
+
+def delete_reader_group(*, actor: Actor, group_id: UUID) -> None:
+    """Its grants go with it."""
+    with tenant_scope(actor.tenant_id):
+        readers = get_reader_group(actor=actor, group_id=group_id)
         audit.record(actor=actor, action="reader_group.delete", target=readers)
         readers.group.delete()
 

@@ -15,13 +15,14 @@ from core.database import lock_until_commit
 from core.errors import Invalid, NotFound
 from core.isolation import tenant_scope
 from core.models import User
-from core.staff import ensure_reader_group
+from core.staff import ensure_reader_group, get_reader_group
 from knowledge import access
 from knowledge.access import CAPABILITIES, Level
 from knowledge.models import Collection, Document
 
 Target = Collection | Document
-GRANTEE_TYPES = ("user", "key", "group", "role")
+MEMBER_TYPES = ("user", "key")
+GRANTEE_TYPES = (*MEMBER_TYPES, "group", "role")
 
 
 @dataclass(frozen=True)
@@ -86,6 +87,24 @@ def list_grants(*, actor: Actor, target: Target) -> list[Grant]:
         return grants
 
 
+def set_member(*, actor: Actor, group_id: UUID, account: Grantee, member: bool) -> None:
+    """Only an admin may: a reader group opens every document that anyone shared with it."""
+    with tenant_scope(actor.tenant_id):
+        readers = get_reader_group(actor=actor, group_id=group_id)
+        user = _account(actor.tenant_id, account)
+        if member:
+            user.groups.add(readers.group)
+        else:
+            user.groups.remove(readers.group)
+        action = "reader_group.join" if member else "reader_group.leave"
+        audit.record(actor=actor, action=action, target=user, groups=[readers.id])
+
+
+def list_members(*, actor: Actor, group_id: UUID) -> list[Grantee]:
+    users = User.objects.filter(groups=get_reader_group(actor=actor, group_id=group_id).group)
+    return [_grantee(user) for user in users.select_related("key").order_by("id")]
+
+
 def audience(*, actor: Actor, document: Document) -> Audience:
     """Answers "who can see this?"."""
     with tenant_scope(actor.tenant_id):
@@ -140,6 +159,10 @@ def _holder(tenant_id: UUID, grantee: Grantee) -> User | Group:
         if grantee.name not in STAFF_ROLES:
             raise Invalid(f"A role is one of: {', '.join(STAFF_ROLES)}.", field="name")
         return Group.objects.get(name=grantee.name)
+    return _account(tenant_id, grantee)
+
+
+def _account(tenant_id: UUID, grantee: Grantee) -> User:
     users = User.objects.filter(tenant_id=tenant_id)
     try:
         if grantee.type == "key":

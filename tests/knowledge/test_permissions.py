@@ -169,3 +169,27 @@ def test_a_draft_can_be_searched_as_a_chosen_audience(library, private, agent):
     assert preview(library.actor, agent.actor) == ["Store credit lasts a year"]
     with pytest.raises(NotFound):
         preview(agent.actor)
+
+
+def test_a_reader_group_opens_its_documents_to_members_until_they_leave(
+    library, private, agent, system
+):
+    group = f"/reader-groups/{library.post('/reader-groups', 201, name='employees')['id']}"
+    library.grant(f"/documents/{private['id']}", "employees")
+    eve = create_staff(actor=system, username="eve", password="x", roles=["Editor"])
+    key, user = {"type": "key", "name": str(agent.key.id)}, {"type": "user", "name": "eve"}
+    assert "private" not in agent.found(QUESTION)
+
+    for account in (key, key, user):
+        library.post(f"{group}/members", 204, **account)
+    assert library.get(f"{group}/members")["results"] == [key, user]
+    assert "private" in agent.found(QUESTION)
+    assert get_document(actor=actor_for_staff(eve), document_id=private["id"])
+
+    library.post(f"{group}/members", 204, **key, member=False)
+    assert "private" not in agent.found(QUESTION)
+    stranger = Library(ensure_tenant("other"))
+    library.post(f"{group}/members", 404, type="key", name=str(stranger.key.id))
+    library.post(f"{group}/members", 400, type="role", name="Editor")
+    library.call("delete", group, 204)
+    assert library.get("/reader-groups")["results"] == []

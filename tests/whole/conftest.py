@@ -36,6 +36,7 @@ def ids(api, tenant, run_jobs):
         "memories": created(api.post("/memories", {**ada, "text": f"Has a cat called {MARKER}"})),
         "tasks": created(api.post("/tasks", {**ada, "title": MARKER})),
         "routing-policies": created(api.post("/routing-policies", {"name": MARKER})),
+        "reader-groups": created(api.post("/reader-groups", {"name": MARKER})),
         "holds": created(api.post("/holds", {"subject": "held", "reason": MARKER})),
         "privacy/requests": created(api.post("/privacy/requests", {**ada, "kind": "access"})),
         "exports": created(api.post("/exports", ada)),

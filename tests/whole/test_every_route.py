@@ -19,7 +19,7 @@ RULES = [
     (r"\w+ /(documents|collections)", "editor"),
     (r"GET /memory/policy", "agent privacy"),
     (r"\w+ /(exports|erasures|holds|privacy|retention|audit)", "privacy"),
-    (r"\w+ /(routing-policies|memory/(changes|policy))", ""),
+    (r"\w+ /(reader-groups|routing-policies|memory/(changes|policy))", ""),
     (r"POST .*/(review|redact|resolve)$", ""),
     # An editor sees only the calls that were about nobody.
     (r"GET /(traces|feedback)$", "agent editor privacy"),
