@@ -1,22 +1,57 @@
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
+from typing import Any, Self
 from uuid import UUID
 
 import psycopg
 from django.conf import settings
-from django.db import connection, connections
+from django.db import connections
+
+Params = Sequence[Any] | Mapping[str, Any]
 
 
-def query(statement: str, params: Sequence[Any] | Mapping[str, Any] = ()) -> list[Any]:
-    """Rows of raw SQL, for hot paths: prepared, in binary, in the current transaction and scope.
+class Statement:
+    """Raw SQL, for hot paths: prepared, in binary, in the current transaction and scope.
 
     A prepared plan cannot use a partial index through a parameter: write that value in the SQL.
     """
-    connection.ensure_connection()
-    connection.validate_no_broken_transaction()
-    with connection.wrap_database_errors, psycopg.Cursor(connection.connection) as cursor:
-        cursor.execute(statement, params, binary=True)
-        return cursor.fetchall() if cursor.rownumber is not None else []
+
+    def __init__(self, sql: str, params: Params = ()) -> None:
+        self._sql, self._params = sql, params
+        self._cursor: psycopg.Cursor[Any] | None = None
+        self._rows: list[Any] | None = None
+
+    @property
+    def is_sent(self) -> bool:
+        return self._cursor is not None
+
+    def send(self) -> Self:
+        """Inside `core.pipeline.searching` this returns while the statement runs."""
+        if self._cursor is None:
+            database = connections["default"]
+            database.ensure_connection()
+            database.validate_no_broken_transaction()
+            self._cursor = psycopg.Cursor(database.connection)
+            with database.wrap_database_errors:
+                self._cursor.execute(self._sql, self._params, binary=True)
+                wire = database.connection.pgconn
+                if wire.pipeline_status:
+                    # Or the server would hold the rows back until they are asked for.
+                    wire.send_flush_request()
+                    wire.flush()
+        return self
+
+    def rows(self) -> list[Any]:
+        if self._rows is None:
+            cursor = self.send()._cursor
+            assert cursor
+            with connections["default"].wrap_database_errors:
+                gives_rows = not cursor.pgresult or cursor.rownumber is not None
+                self._rows = cursor.fetchall() if gives_rows else []
+        return self._rows
+
+
+def query(statement: str, params: Params = ()) -> list[Any]:
+    return Statement(statement, params).rows()
 
 
 def array_literal(values: Iterable[int | float | UUID]) -> str:

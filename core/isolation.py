@@ -12,7 +12,7 @@ from uuid import UUID
 
 from django.db import transaction
 
-from core.database import query
+from core.database import Statement
 
 
 class _Scope(NamedTuple):
@@ -48,6 +48,16 @@ def queue_scope() -> AbstractContextManager[None]:
     return _entered(_Scope(reach="queue"))
 
 
+def narrow_to_subject(subject_id: UUID | None) -> None:
+    """Turn the open scope into one person's for the rest of its life, without a savepoint."""
+    scope = _current.get()
+    assert scope
+    if subject_id:
+        last_subject.set(subject_id)
+    _current.set(narrow := _Scope(scope.tenant, str(subject_id or "")))
+    _apply(narrow)
+
+
 @contextmanager
 def _entered(scope: _Scope) -> Iterator[None]:
     outer = _current.get()
@@ -58,7 +68,7 @@ def _entered(scope: _Scope) -> Iterator[None]:
                 _apply(scope)
             yield
             # After an error, rolling back to the savepoint restores the outer scope instead.
-            if outer and scope != outer and not transaction.get_rollback():
+            if outer and _current.get() != outer and not transaction.get_rollback():
                 _apply(outer)
             # Callbacks that run on commit must not think that they are still inside.
             _current.set(outer)
@@ -67,8 +77,8 @@ def _entered(scope: _Scope) -> Iterator[None]:
 
 
 def _apply(scope: _Scope) -> None:
-    query(
+    Statement(
         "SELECT set_config('kithbase.tenant', %s, true), set_config('kithbase.subject', %s, true),"
         " set_config('kithbase.reach', %s, true)",
         scope,
-    )
+    ).send()

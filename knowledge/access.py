@@ -12,8 +12,9 @@ from uuid import UUID
 from django.db.models import Q, QuerySet
 
 from core.actors import Actor, Capability
-from core.database import query
+from core.database import Statement
 from core.errors import Forbidden, NotFound
+from core.pipeline import Steps, run
 from knowledge.models import Collection, Document, Version
 
 # The columns that can be as large as a file.
@@ -78,18 +79,26 @@ _REACH = f"""
 
 
 def reach(actor: Actor, level: Level, reader_groups: Sequence[str] | None = None) -> Reach:
+    return run(find_reach(actor, level, reader_groups))
+
+
+def find_reach(
+    actor: Actor, level: Level, reader_groups: Sequence[str] | None = None
+) -> Steps[Reach]:
     """With `reader_groups`, only what is also open or granted to one of those groups."""
     if not actor.can(CAPABILITIES[level]):
         return Reach(frozenset(), {})
-    own = _reach(level, user=actor.user_id, everything=actor.can(Capability.ADMINISTER))
-    return own if reader_groups is None else own & _reach(level, groups=reader_groups)
+    own = yield from _reach(level, user=actor.user_id, everything=actor.can(Capability.ADMINISTER))
+    if reader_groups is None:
+        return own
+    return own & (yield from _reach(level, groups=reader_groups))
 
 
 def _reach(
     level: Level, *, user: int | None = None, groups: Sequence[str] = (), everything: bool = False
-) -> Reach:
+) -> Steps[Reach]:
     params = {"level": level.value, "user": user, "groups": list(groups), "everything": everything}
-    rows = query(_REACH, params)
+    rows = yield Statement(_REACH, params)
     return Reach(
         frozenset(collection for collection, document in rows if not document),
         {document: collection for collection, document in rows if document},

@@ -6,9 +6,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+import psycopg
 from django.conf import settings
+from pgvector import HalfVector
+from pgvector.psycopg.halfvec import HalfVectorBinaryDumper
 
-from core.database import query
+from core.database import Statement
+from core.pipeline import Steps, run
 from retrieval.embedders.base import Embedder, EmbedderUnavailable, Matrix, Vector
 from retrieval.embedders.builtin import DIMENSIONS
 from retrieval.embedders.loading import BUILTIN, load_embedder
@@ -23,6 +27,9 @@ RECHECK_SECONDS = 60.0
 MAX_DIMENSIONS = 4000
 
 _checked_at: dict[int, float] = {}
+
+# Sent in binary with no type of its own, so that no connection need look the type up.
+psycopg.adapters.register_dumper(HalfVector, HalfVectorBinaryDumper)
 
 
 @dataclass(frozen=True)
@@ -46,9 +53,9 @@ class QueryVector:
     vector: Vector
 
     @property
-    def literal(self) -> str:
-        """The parameter for `%s::halfvec`."""
-        return vector_literal(self.vector)
+    def parameter(self) -> HalfVector:
+        """For `%s::halfvec`."""
+        return HalfVector(self.vector)
 
 
 @dataclass(frozen=True)
@@ -61,19 +68,21 @@ def vector_literal(vector: Vector) -> str:
     return ("[" + "%.5f," * (len(vector) - 1) + "%.5f]") % tuple(vector.tolist())
 
 
-def active_space() -> Space:
-    rows = query(
+def find_active_space() -> Steps[Space | None]:
+    rows = yield Statement(
         "SELECT id, model, dimensions FROM retrieval_embeddingspace WHERE state = 'active'"
     )
-    if not rows:
-        raise EmbedderUnavailable("No embedding model is set up. Run `kithbase reindex`.")
-    return Space(*rows[0])
+    return Space(*rows[0]) if rows else None
 
 
-def embed_query(text: str) -> QueryVector | None:
+def active_space() -> Space:
+    return _required(run(find_active_space()))
+
+
+def embed_query(text: str, space: Space | None) -> QueryVector | None:
     """None if the embedder is down: search by keywords, and report "embedder" as degraded."""
     try:
-        space = active_space()
+        space = _required(space)
         return QueryVector(space, _fitting(space, _embedder(space).embed_query(text)))
     except EmbedderUnavailable as error:
         logger.warning("Searching without vectors: %s", error)
@@ -108,6 +117,12 @@ def configured_model_differs() -> bool:
     return not EmbeddingSpace.objects.filter(
         state=EmbeddingSpace.State.ACTIVE, model=settings.KITHBASE_EMBEDDER
     ).exists()
+
+
+def _required(space: Space | None) -> Space:
+    if not space:
+        raise EmbedderUnavailable("No embedding model is set up. Run `kithbase reindex`.")
+    return space
 
 
 def _embedder(space: Space) -> Embedder:

@@ -9,11 +9,13 @@ from uuid import UUID
 
 from core import audit
 from core.actors import Actor, Capability
-from core.isolation import all_subjects_scope, subject_scope
-from memory.recall.search import Person, clean_query, find_person, use_stable_plans
+from core.isolation import all_subjects_scope, narrow_to_subject
+from core.pipeline import Read, run, searching, together
+from knowledge.search import find_shelf
+from memory.recall.search import Person, clean_query, find_person
 from retrieval.embedders.base import EmbedderUnavailable, Vector
 from retrieval.embedders.builtin import builtin_embedder
-from retrieval.spaces import QueryVector, active_space, embed_query
+from retrieval.spaces import QueryVector, Space, embed_query, find_active_space
 from routing import documents, memories, traces
 from routing.block.packing import pack
 from routing.lines import offer
@@ -40,23 +42,32 @@ def build_context(*, actor: Actor, ask: Ask, trace: bool = True) -> Context:
     if ask.route not in ("memory", "none"):
         actor.require(Capability.READ_DOCUMENTS)
     with all_subjects_scope(actor.tenant_id):
-        person = find_person(ask.subject) if ask.subject else Person()
-        policy = policy_for(actor)
-    subject_id = None if person.restricted else person.id
-    with subject_scope(actor.tenant_id, subject_id):
-        context = _assemble(actor, ask, policy, subject_id)
-        if trace:
-            took = time.perf_counter() - started
-            context.trace = traces.record(actor, ask, context, person, policy, seconds=took)
+        with searching():
+            space, finding_policy = Read(find_active_space()), Read(policy_for(actor))
+            person = run(find_person(ask.subject)) if ask.subject else Person()
+            policy, subject_id = finding_policy.result(), person.readable_id
+            narrow_to_subject(subject_id)
+            context = _assemble(actor, ask, policy, subject_id, space.result())
+            if trace:
+                took = time.perf_counter() - started
+                written = Read(traces.record(actor, ask, context, person, policy, seconds=took))
+        # Leaving the block above has waited for the trace.
+        context.trace = written.result() if trace else None
         if actor.kind == "staff" and subject_id:
             audit.record(actor=actor, action="context.read", subject_id=subject_id)
     return context
 
 
-def _assemble(actor: Actor, ask: Ask, policy: RoutingPolicy, subject_id: UUID | None) -> Context:
-    use_stable_plans()
+def _assemble(
+    actor: Actor, ask: Ask, policy: RoutingPolicy, subject_id: UUID | None, space: Space | None
+) -> Context:
     may_remember = policy.read_memory and actor.can(Capability.READ_MEMORY)
     turns = memories.recent_turns(subject_id if may_remember else None, ask)
+    # A caller who asks for documents alone gets no memory, not even behind the scenes.
+    wants_memory = may_remember and ask.route not in ("knowledge", "none")
+    held = memories.Held(subject_id, ask) if wants_memory else None
+    shelf = Read(find_shelf(actor, ask.reader_groups))
+
     embed, degraded = cache(lambda text: builtin_embedder().embed_query(text)), []
     try:
         wanted = _wanted(ask, policy, memories.as_history(turns), embed)
@@ -69,19 +80,21 @@ def _assemble(actor: Actor, ask: Ask, policy: RoutingPolicy, subject_id: UUID | 
     personalised_by: list[UUID] = []
     if decision.route != "none":
         text = f"{ask.query}\n{decision.topic}".strip()
-        vector = _search_vector(text, embed)
+        vector = _search_vector(text, embed, space)
         degraded += [] if vector else ["embedder"]
-        # A caller who asks for documents alone gets no memory, not even behind the scenes.
-        known = memories.Known()
-        if may_remember and ask.route != "knowledge":
-            known = memories.gather(subject_id, ask, text, vector, decision.route, policy)
-        found = known.candidates
-        if decision.route == "knowledge" and any(not (c.dropped or c.essential) for c in found):
+        hits, known = together(
+            documents.find(
+                None if decision.route == "memory" else shelf.result(), ask, text, vector
+            ),
+            memories.gather(held, ask, text, vector, decision.route, policy),
+        )
+        if decision.route == "knowledge" and any(
+            not (each.dropped or each.essential) for each in known.candidates
+        ):
             reason = f"{decision.reason} A stored memory bears on it too."
             decision = replace(decision, route="both", reason=reason)
-        if decision.route != "memory":
-            passages, personalised_by = documents.gather(actor, ask, text, vector, known, policy)
-            found = [*found, *passages]
+        passages, personalised_by = documents.arrange(hits, ask, text, vector, known, policy)
+        found = [*known.candidates, *passages]
 
     outcome = _outcome(decision, found, degraded)
     candidates = [*found, *turns]
@@ -139,11 +152,14 @@ def _permitted(decision: Decision, policy: RoutingPolicy) -> Decision:
     return Decision(route, reason, decision.topic)
 
 
-def _search_vector(text: str, embed: Callable[[str], Vector]) -> QueryVector | None:
+def _search_vector(
+    text: str, embed: Callable[[str], Vector], space: Space | None
+) -> QueryVector | None:
     """The router's own embedding, if the searches use the same model."""
+    if not (space and space.is_builtin):
+        return embed_query(text, space)
     try:
-        space = active_space()
-        return QueryVector(space, embed(text)) if space.is_builtin else embed_query(text)
+        return QueryVector(space, embed(text))
     except EmbedderUnavailable as error:
         logger.warning("Searching without vectors: %s", error)
         return None

@@ -5,9 +5,8 @@ from uuid import UUID
 
 from django.conf import settings
 
-from core.actors import Actor
-from knowledge.search import Hit, Search, search_embedded
-from memory.recall.search import use_stable_plans
+from core.pipeline import Steps
+from knowledge.search import Hit, Search, Shelf, search_shelf
 from retrieval.spaces import QueryVector
 from routing.hints import hint_gains
 from routing.memories import Known
@@ -21,8 +20,16 @@ PREFERENCE_BOOST = 0.25
 LEAST_SHARE_OF_BEST = 0.5
 
 
-def gather(
-    actor: Actor,
+def find(shelf: Shelf | None, ask: Ask, text: str, vector: QueryVector | None) -> Steps[list[Hit]]:
+    if not shelf:
+        return []
+    return (
+        yield from search_shelf(shelf, Search(text, PASSAGES, filters=ask.filters), vector)
+    ).hits
+
+
+def arrange(
+    hits: list[Hit],
     ask: Ask,
     text: str,
     vector: QueryVector | None,
@@ -30,10 +37,6 @@ def gather(
     policy: RoutingPolicy,
 ) -> tuple[list[Candidate], list[UUID]]:
     """Passages, best first, and the ids of what personalised them. Needs the subject's scope."""
-    request = Search(text, PASSAGES, filters=ask.filters, reader_groups=ask.reader_groups)
-    hits = search_embedded(actor=actor, request=request, vector=vector).hits
-    # Document search ends by restoring the planner's defaults.
-    use_stable_plans()
     best = max((hit.score for hit in hits), default=0)
     dropped = ["" if _is_relevant(hit, min(best, 1)) else "not relevant" for hit in hits]
     gains, verdicts, used = [0.0] * len(hits), [Verdict()] * len(hits), []

@@ -5,11 +5,11 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from uuid import UUID
 
-from django.utils import timezone
-
+from core.pipeline import Read, Steps, run
 from memory.layers.episodes import recent_episodes
 from memory.recall.excerpts import latest_turns
 from memory.recall.memories import Standing, binding_memories, load_memories, profile_memories
+from memory.recall.pool import Index
 from memory.recall.ranking.question import asks_about_the_past
 from memory.recall.search import recall
 from memory.recall.types import Recall, Recollection
@@ -35,14 +35,26 @@ class Known:
     read_standing: Callable[[], list[Standing]] = list
 
 
+class Held:
+    """What is known of the person whatever is asked, fetched while the query is embedded."""
+
+    def __init__(self, subject_id: UUID | None, ask: Ask) -> None:
+        self.subject_id = subject_id
+        self.index = Index(subject_id, Recall(ask.query, project=ask.project))
+        self.binding = Read(binding_memories(subject_id, ask.project, self.index.now))
+
+
 def gather(
-    subject_id: UUID | None,
+    held: Held | None,
     ask: Ask,
     text: str,
     vector: QueryVector | None,
     route: Route,
     policy: RoutingPolicy,
-) -> Known:
+) -> Steps[Known]:
+    if not held:
+        return Known()
+    subject_id = held.subject_id
     shown = route != "knowledge"
     # The router cannot know what is stored, so a relevant memory overrules it.
     may_widen = ask.route == policy.route == "auto"
@@ -51,10 +63,10 @@ def gather(
         room = max(policy.memory_tokens, (ask.max_tokens or 0) // 4)
         limit = min(max(room // _LEAST_TOKENS, 8), 40) if shown else 2 * HINTS
         request = Recall(text, limit, project=ask.project, excerpt_characters=EXCERPT_CHARACTERS)
-        ranked = recall(subject_id, request, vector)
+        ranked = yield from recall(held.index, request, vector)
 
-    whose = subject_id, ask.project, timezone.now()
-    binding = binding_memories(*whose)
+    whose = subject_id, ask.project, held.index.now
+    binding = held.binding.result()
     matched = {each.id: each for each in ranked if each.relevant}
     candidates = [
         Candidate(matched.get(each.id) or _standing(each), "memory", essential=True)
@@ -63,7 +75,7 @@ def gather(
     profile: list[Recollection] = []
     if in_full := shown and policy.full_memory:
         ids = [each.id for each in profile_memories(*whose) if each.id not in matched]
-        profile = list(load_memories(ids).values())
+        profile = list((yield from load_memories(ids)).values())
     placed = {each.id for each in (*binding, *profile)}
     with_the_past = asks_about_the_past(text)
     candidates += [
@@ -114,7 +126,9 @@ def recent_turns(subject_id: UUID | None, ask: Ask) -> list[Candidate]:
         if turn.role in ("user", "assistant") and turn.content.strip()
     ]
     if not turns and subject_id and ask.conversation:
-        turns = latest_turns(subject_id, ask.conversation, count=TURNS, characters=TURN_CHARACTERS)
+        turns = run(
+            latest_turns(subject_id, ask.conversation, count=TURNS, characters=TURN_CHARACTERS)
+        )
     candidates = [Candidate(turn, "turns") for turn in turns]
     # Some agents capture or append the query before they ask about it.
     asked = as_history(candidates[:1]) == [Turn("user", ask.query)]

@@ -9,10 +9,11 @@ from django.db.models import QuerySet
 
 from core import audit
 from core.actors import Actor, Capability
-from core.database import lock_until_commit, query
+from core.database import Statement, lock_until_commit
 from core.errors import Conflict, Invalid, NotFound
 from core.isolation import tenant_scope
 from core.models import ApiKey, Tenant
+from core.pipeline import Steps
 from routing.models import KeyPolicy, RoutingPolicy
 
 SETTINGS = (
@@ -38,9 +39,9 @@ def add_starting_policies(*, tenant: Tenant, **kwargs: Any) -> None:
     RoutingPolicy.objects.bulk_create(RoutingPolicy(tenant=tenant, **each) for each in _STARTING)
 
 
-def policy_for(actor: Actor) -> RoutingPolicy:
+def policy_for(actor: Actor) -> Steps[RoutingPolicy]:
     """Needs an open scope."""
-    rows = query(
+    rows = yield Statement(
         f"""SELECT id, {", ".join(SETTINGS)} FROM routing_routingpolicy
             WHERE is_default OR id = (SELECT policy_id FROM routing_keypolicy WHERE key_id = %s)
             ORDER BY is_default LIMIT 1""",

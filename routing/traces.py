@@ -13,9 +13,10 @@ from django.db.models import Q, QuerySet
 
 from core import audit
 from core.actors import Actor, Capability
-from core.database import array_literal, query
+from core.database import Statement, array_literal
 from core.errors import NotFound, Unavailable
 from core.isolation import all_subjects_scope
+from core.pipeline import Steps
 from knowledge.search import Hit
 from memory.layers.episodes import Digest
 from memory.models import Message
@@ -37,9 +38,9 @@ def record(
     policy: RoutingPolicy,
     *,
     seconds: float,
-) -> UUID:
+) -> Steps[UUID]:
     """Write the trace in the subject's scope."""
-    subject_id = None if person.restricted else person.id
+    subject_id = person.readable_id
     # No erasure could find the words of someone who has no row yet.
     keeps_text = not ask.subject or bool(subject_id and not person.opted_out)
     supplied = [each.item for each in context.candidates if each.supplied]
@@ -82,7 +83,8 @@ def record(
         "versions": array_literal({item.version_id for item in supplied if isinstance(item, Hit)}),
         "details": json.dumps(details),
     }
-    if not (written := query(_INSERT, values)):
+    written = yield Statement(_INSERT, values)
+    if not written:
         raise Unavailable("Something in this context was being erased. Ask again.")
     return written[0][0]
 

@@ -16,6 +16,7 @@ from core.actors import Actor, Capability
 from core.database import lock_until_commit
 from core.errors import Forbidden, Invalid, TooLarge, Unavailable
 from core.isolation import tenant_scope
+from core.pipeline import run
 from integrations.models import StoreItem, StoreVector
 from integrations.owners import Owner, reading, removing
 from integrations.store.conditions import conditions
@@ -24,7 +25,7 @@ from memory.redaction import redact
 from memory.structured import redact_json
 from memory.subjects import find_subject, why_not_processed, writing_about
 from retrieval.embedders.base import EmbedderUnavailable
-from retrieval.spaces import Embedded, embed_query, embed_texts
+from retrieval.spaces import Embedded, embed_query, embed_texts, find_active_space
 from retrieval.vectors import request_backfill, store_vectors
 
 ANY_LABEL = "*"
@@ -202,13 +203,13 @@ def _embedded(text: str) -> Embedded | None:
 
 
 def _closeness(query: str) -> RawSQL:
-    vector = embed_query(redact(query))
+    vector = embed_query(redact(query), run(find_active_space()))
     if not vector:
         raise Unavailable("The embedder is down. A search without a query still works.")
     return RawSQL(
         """SELECT -(v.vector <#> %s::halfvec) FROM integrations_storevector v
            WHERE v.owner_id = integrations_storeitem.id AND v.space_id = %s""",
-        [vector.literal, vector.space.id],
+        [vector.parameter, vector.space.id],
         FloatField(),
     )
 

@@ -8,13 +8,13 @@ part of it, in one of two ways:
 - Narrow: list the visible passages first, and score all of them.
 """
 
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
-from core.database import array_literal, query
-from knowledge.search.visibility import Condition, Statistics
+from core.database import Statement, array_literal
+from core.pipeline import Steps, configure
+from knowledge.search.visibility import Condition, Shelf
 from retrieval.spaces import QueryVector
 
 # Up to this many passages, comparing with every vector is as quick as the index, and exact.
@@ -24,15 +24,7 @@ MIN_POSTINGS_A_TERM = 500
 # The first order is rougher in a large tenant, so more of it is scored exactly.
 MIN_APPROXIMATE_CANDIDATES = 64
 
-# A young table has no statistics, and a prepared plan outlives them. These fix the plan's shape.
-_SETTINGS = {
-    "plan_cache_mode": "force_generic_plan",
-    "enable_seqscan": "off",
-    "enable_bitmapscan": "off",
-    "jit": "off",
-    "hnsw.iterative_scan": "relaxed_order",
-    "hnsw.ef_search": "200",
-}
+_COUNT = "%(count)s::int8"
 # OFFSET 0 keeps PostgreSQL from turning these probes into joins over whole tables.
 OWNERS = """(SELECT * FROM knowledge_passage WHERE id = c.id OFFSET 0) p,
     LATERAL (SELECT * FROM knowledge_version WHERE id = p.version_id OFFSET 0) v,
@@ -59,32 +51,36 @@ class Wanted:
     with_draft: bool
 
 
-@contextmanager
-def search_plans() -> Iterator[None]:
-    """Planner settings for the statements inside. After an error, the rollback undoes them."""
-    _configure(_SETTINGS)
-    yield
-    _configure(dict.fromkeys([*_SETTINGS, "enable_sort"]))
-
-
-def find(wanted: Wanted, sizes: Statistics, frequencies: Mapping[int, int]) -> list[Candidate]:
-    if sizes.in_tenant <= EXACT_PASSAGES:
-        return _run(wanted, sizes, narrow=False, approximate=False, depth=None)
-    if sizes.in_whole_collections > EXACT_PASSAGES:
+def find(wanted: Wanted, shelf: Shelf, frequencies: Mapping[int, int]) -> Steps[list[Candidate]]:
+    if shelf.in_tenant <= EXACT_PASSAGES:
+        return _merged((yield _statement(wanted, shelf)))
+    if shelf.in_whole_collections > EXACT_PASSAGES:
         wanted = replace(wanted, count=max(wanted.count, MIN_APPROXIMATE_CANDIDATES))
-        depth = None if wanted.is_filtered else _depth(wanted.terms, frequencies, sizes)
-        _configure({"enable_sort": "off"})
-        found = _run(wanted, sizes, narrow=False, approximate=True, depth=depth)
-        _configure({"enable_sort": None})
+        depth = None if wanted.is_filtered else _depth(wanted.terms, frequencies, shelf)
+        configure({"enable_sort": "off"})
+        statement = _statement(wanted, shelf, approximate=True, depth=depth).send()
+        configure({"enable_sort": None})
+        found = _merged((yield statement))
         was_cut = depth and any(frequencies.get(term, 0) > depth for term in wanted.terms)
         short_of_keywords = was_cut and sum(each.by_keyword for each in found) < wanted.count
         short_of_vectors = wanted.vector and sum(each.by_vector for each in found) < wanted.count
         if not short_of_keywords and not short_of_vectors:
             return found
-    return _run(wanted, sizes, narrow=True, approximate=False, depth=None)
+    return _merged((yield _statement(wanted, shelf, narrow=True)))
 
 
-def _depth(terms: dict[int, float], frequencies: Mapping[int, int], sizes: Statistics) -> int:
+def _merged(rows: list[Any]) -> list[Candidate]:
+    """Both methods may find a passage."""
+    found_by = {(row[0], row[-1]) for row in rows}
+    return [
+        Candidate(
+            id, terms, language, cosine, (id, "keyword") in found_by, (id, "vector") in found_by
+        )
+        for id, terms, language, cosine, _ in sorted({row[0]: row for row in rows}.values())
+    ]
+
+
+def _depth(terms: dict[int, float], frequencies: Mapping[int, int], shelf: Shelf) -> int:
     """How many postings of each term to read: rare terms whole, and the rest in equal shares."""
     budget, depth = POSTINGS_BUDGET, POSTINGS_BUDGET
     lengths = sorted(frequencies.get(term, 0) for term in terms)
@@ -92,47 +88,44 @@ def _depth(terms: dict[int, float], frequencies: Mapping[int, int], sizes: Stati
         depth = budget // (len(lengths) - done)
         budget -= min(length, depth)
     # Hidden passages take up places in each list.
-    return max(depth, MIN_POSTINGS_A_TERM) * sizes.in_tenant // sizes.in_whole_collections
+    return max(depth, MIN_POSTINGS_A_TERM) * shelf.in_tenant // shelf.in_whole_collections
 
 
-def _run(
-    wanted: Wanted, sizes: Statistics, *, narrow: bool, approximate: bool, depth: int | None
-) -> list[Candidate]:
-    allowed = wanted.condition.sql
+def _statement(
+    wanted: Wanted,
+    shelf: Shelf,
+    *,
+    narrow: bool = False,
+    approximate: bool = False,
+    depth: int | None = None,
+) -> Statement:
+    allowed, vector = wanted.condition.sql, wanted.vector
     params: dict[str, Any] = {
         **wanted.condition.params,
-        "tenant": sizes.tenant_id,
+        "tenant": shelf.tenant_id,
         "count": wanted.count,
         "depth": depth,
         "terms": array_literal(wanted.terms),
         "weights": array_literal(wanted.terms.values()),
     }
-    if narrow:
-        test = "c.id IN (SELECT id FROM visible)"
-    else:
-        test = f"(SELECT true FROM {OWNERS} WHERE {allowed})"
-    sources = [_first(_by_keyword(wanted.with_retired), f"({test}) IS TRUE", "true, false")]
-    if wanted.vector:
-        params["vector"] = wanted.vector.literal
-        nearest = _by_vector(wanted.vector, narrow=narrow, approximate=approximate)
-        sources.append(_first(nearest, "true" if narrow else test, "false, true"))
+    cosine = _cosine(vector) if vector else "NULL::float8"
+
+    def visible_among(ranked: str, method: str, cosine: str, limit: str) -> str:
+        listed = "WHERE (id IN (SELECT id FROM visible)) IS TRUE" if narrow else ""
+        return f"""(SELECT c.id, owners.*, {cosine}, '{method}'
+            FROM (SELECT * FROM ({ranked} OFFSET 0) ranked {listed} OFFSET 0) c,
+                 LATERAL (SELECT p.terms, v.language FROM {OWNERS} WHERE {allowed} OFFSET 0) owners
+            LIMIT {limit})"""
+
+    sources = [visible_among(_by_keyword(wanted.with_retired), "keyword", cosine, _COUNT)]
+    if vector:
+        params["vector"] = vector.parameter
+        nearest = _by_vector(vector, narrow=narrow, approximate=approximate)
+        sources.append(visible_among(nearest, "vector", "-c.distance", _COUNT))
     if wanted.with_draft:  # It has no postings yet.
         drafted = "SELECT id FROM knowledge_passage WHERE version_id = %(draft)s"
-        sources.append(f"SELECT id, false, false FROM ({drafted}) c WHERE {test}")
-
-    cosine = _cosine(wanted.vector) if wanted.vector else "NULL::float8"
-    statement = f"""
-        {_visible(allowed) if narrow else ""}
-        SELECT c.id, p.terms, v.language, {cosine}, c.by_keyword, c.by_vector
-        FROM (SELECT id, bool_or(by_keyword) AS by_keyword, bool_or(by_vector) AS by_vector
-              FROM ({" UNION ALL ".join(sources)}) found(id, by_keyword, by_vector)
-              GROUP BY id) c,
-             LATERAL {OWNERS}"""
-    return sorted(map(Candidate._make, query(statement, params)))
-
-
-def _first(ranked: str, test: str, flags: str) -> str:
-    return f"(SELECT c.id, {flags} FROM ({ranked} OFFSET 0) c WHERE {test} LIMIT %(count)s::int8)"
+        sources.append(visible_among(drafted, "draft", cosine, "ALL"))
+    return Statement(f"{_visible(allowed) if narrow else ''} {' UNION ALL '.join(sources)}", params)
 
 
 def _visible(allowed: str) -> str:
@@ -161,22 +154,13 @@ def _by_keyword(with_retired: bool) -> str:
 def _by_vector(vector: QueryVector, *, narrow: bool, approximate: bool) -> str:
     space = vector.space
     if narrow:
-        return f"SELECT id FROM visible c ORDER BY {_cosine(vector)} DESC NULLS LAST, id"
+        return f"SELECT id, -{_cosine(vector)} AS distance FROM visible c ORDER BY distance, id"
     column = space.column("vector") if approximate else "vector"
-    return f"""SELECT owner_id AS id FROM knowledge_passagevector
-               WHERE tenant_id = %(tenant)s AND space_id = {space.id}
-               ORDER BY {column} <#> %(vector)s::halfvec"""
+    return f"""SELECT owner_id AS id, {column} <#> %(vector)s::halfvec AS distance
+               FROM knowledge_passagevector
+               WHERE tenant_id = %(tenant)s AND space_id = {space.id} ORDER BY distance"""
 
 
 def _cosine(vector: QueryVector) -> str:
     return f"""(SELECT inner_product(vector, %(vector)s::halfvec) FROM knowledge_passagevector
                 WHERE owner_id = c.id AND space_id = {vector.space.id})"""
-
-
-def _configure(settings: dict[str, Any]) -> None:
-    """None restores a setting's default."""
-    calls = (
-        f"set_config('{name}', {repr(value) if value else 'NULL'}, true)"
-        for name, value in settings.items()
-    )
-    query(f"SELECT {', '.join(calls)}")

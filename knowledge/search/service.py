@@ -9,19 +9,21 @@ import numpy as np
 from django.conf import settings
 
 from core.actors import Actor, Capability
-from core.database import array_literal, query
+from core.database import Statement, array_literal
 from core.errors import Conflict, Forbidden
 from core.isolation import tenant_scope
+from core.pipeline import Read, Steps, run, searching
 from knowledge import access
 from knowledge.access import BULKY, Level
 from knowledge.markup import searchable_text
 from knowledge.models import Version
 from knowledge.search import candidates, ranking, visibility
 from knowledge.search.types import Hit, Mode, Results, Search
+from knowledge.search.visibility import Shelf
 from retrieval import bm25, reranking
 from retrieval.fusion import VECTOR_WEIGHT
 from retrieval.languages import primary_language
-from retrieval.spaces import QueryVector, embed_query
+from retrieval.spaces import QueryVector, embed_query, find_active_space
 
 logger = logging.getLogger(__name__)
 
@@ -32,20 +34,13 @@ _VECTOR_WEIGHTS = {Mode.HYBRID: VECTOR_WEIGHT, Mode.KEYWORD: 0.0, Mode.VECTOR: 1
 def search(*, actor: Actor, request: Search, rerank: bool = True) -> Results:
     """The best passages that the actor may read. Reranks them if a reranker is configured."""
     actor.require(Capability.READ_DOCUMENTS)
-    vector = _embedded(request)
     reranker = settings.KITHBASE_RERANKER if rerank else ""
     deeper = replace(request, limit=max(request.limit, reranking.DEPTH)) if reranker else request
     with tenant_scope(actor.tenant_id):
-        results = search_embedded(actor=actor, request=deeper, vector=vector)
+        results = _embed_and_search(actor, deeper)
     if reranker and results.hits:
         results = _reranked(reranker, request.query, results)
     return replace(results, hits=results.hits[: request.limit])
-
-
-def search_embedded(*, actor: Actor, request: Search, vector: QueryVector | None) -> Results:
-    """For a caller that has embedded the query and opened a scope. None means keywords only."""
-    actor.require(Capability.READ_DOCUMENTS)
-    return _search(actor, request, vector, draft=None)
 
 
 def preview_search(
@@ -54,64 +49,58 @@ def preview_search(
     """What `audience` would find if this version were live, less what the editor may not read."""
     if audience and audience.tenant_id != actor.tenant_id:
         raise Forbidden("That audience belongs to another tenant.")
-    vector = _embedded(request)
     with tenant_scope(actor.tenant_id):
         editable = access.documents_for(actor, Level.CHANGE).filter(id=document_id)
         draft = access.numbered(Version.objects.filter(document__in=editable).defer(*BULKY), number)
         if draft.indexing != Version.Indexing.READY:
             raise Conflict(draft.error or "This version is still being indexed.")
-        return _search(actor, request, vector, draft=draft, audience=audience)
+        return _embed_and_search(actor, request, draft, audience)
 
 
-def _search(
-    actor: Actor,
-    request: Search,
-    vector: QueryVector | None,
-    *,
-    draft: Version | None,
-    audience: Actor | None = None,
+def _embed_and_search(
+    actor: Actor, request: Search, draft: Version | None = None, audience: Actor | None = None
 ) -> Results:
+    with searching():
+        space = run(find_active_space())
+        shelf = Read(visibility.find_shelf(actor, request.reader_groups, audience))
+        vector = None if request.mode == Mode.KEYWORD else embed_query(request.query, space)
+        return run(search_shelf(shelf.result(), request, vector, draft))
+
+
+def search_shelf(
+    shelf: Shelf, request: Search, vector: QueryVector | None, draft: Version | None = None
+) -> Steps[Results]:
+    """For a caller that is `searching` and has embedded the query. None means keywords only."""
     degraded = ["embedder"] if request.mode != Mode.KEYWORD and not vector else []
     mode = request.mode if vector else Mode.KEYWORD
-    vector = None if mode == Mode.KEYWORD else vector
-    with candidates.search_plans():
-        reach = access.reach(actor, Level.VIEW, request.reader_groups)
-        if audience:
-            reach &= access.reach(audience, Level.VIEW)
-        condition = visibility.visible(reach, request.as_of, draft)
-        if request.filters:
-            visibility.refuse_unknown_keys(request.filters, condition)
-            condition &= visibility.matching(request.filters)
-        sizes = visibility.statistics(actor.tenant_id, reach)
+    condition = visibility.visible(shelf.reach, request.as_of, draft)
+    if request.filters:
+        visibility.refuse_unknown_keys(request.filters, condition)
+        condition &= visibility.matching(request.filters)
 
-        languages = sizes.languages | ({primary_language(draft.language)} if draft else set())
-        queries = {each: bm25.analyse(request.query, each) for each in languages}
-        corpus = sizes.corpus({term for each in queries.values() for term in each.weights})
-        # The statistics count only live passages, so they cannot rule out a term of the past.
-        terms = ranking.lookup_terms(queries, corpus, any_term=bool(request.as_of))
-        wanted = candidates.Wanted(
-            count=max(_MIN_CANDIDATES, 2 * request.limit),
-            condition=condition,
-            terms={} if mode == Mode.VECTOR else terms,
-            vector=vector,
-            is_filtered=bool(request.filters or request.as_of),
-            with_retired=bool(request.as_of),
-            with_draft=bool(draft),
-        )
-        found = candidates.find(wanted, sizes, corpus.frequencies)
-        ranked = ranking.rank(
-            found, queries, corpus, vector_weight=_VECTOR_WEIGHTS[mode], limit=request.limit
-        )
-        hits = _hits(ranked)
-    return Results(hits, degraded)
+    languages = shelf.languages | ({primary_language(draft.language)} if draft else set())
+    queries = {each: bm25.analyse(request.query, each) for each in languages}
+    corpus = yield from shelf.corpus({term for each in queries.values() for term in each.weights})
+    # The statistics count only live passages, so they cannot rule out a term of the past.
+    terms = ranking.lookup_terms(queries, corpus, any_term=bool(request.as_of))
+    wanted = candidates.Wanted(
+        count=max(_MIN_CANDIDATES, 2 * request.limit),
+        condition=condition,
+        terms={} if mode == Mode.VECTOR else terms,
+        vector=vector,
+        is_filtered=bool(request.filters or request.as_of),
+        with_retired=bool(request.as_of),
+        with_draft=bool(draft),
+    )
+    found = yield from candidates.find(wanted, shelf, corpus.frequencies)
+    ranked = ranking.rank(
+        found, queries, corpus, vector_weight=_VECTOR_WEIGHTS[mode], limit=request.limit
+    )
+    return Results((yield from _hits(ranked)), degraded)
 
 
-def _embedded(request: Search) -> QueryVector | None:
-    return None if request.mode == Mode.KEYWORD else embed_query(request.query)
-
-
-def _hits(ranked: Sequence[ranking.Ranked]) -> list[Hit]:
-    rows = query(
+def _hits(ranked: Sequence[ranking.Ranked]) -> Steps[list[Hit]]:
+    rows = yield Statement(
         f"""SELECT p.id, v.id, d.id, d.external_id, v.number, v.title, v.language,
                    v.metadata::text, p.position, p.heading, p.page, p.start, p."end", p.text
             FROM unnest(%s::int8[]) c(id), LATERAL {candidates.OWNERS}""",

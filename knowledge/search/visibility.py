@@ -1,14 +1,17 @@
 """What one search may return, as an SQL condition on a document `d` and its version `v`."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 from uuid import UUID
 
-from core.database import array_literal, query
+from core.actors import Actor
+from core.database import Statement, array_literal, query
 from core.filters import Column, Filter, filter_sql, unknown_key, unproven_keys
-from knowledge.access import Reach
+from core.pipeline import Steps
+from knowledge.access import Level, Reach, find_reach
 from knowledge.models import Version
 from retrieval.bm25 import TYPICAL_LENGTH, Corpus
 
@@ -70,10 +73,11 @@ def refuse_unknown_keys(filter: Filter, among: Condition) -> None:
 
 
 @dataclass(frozen=True)
-class Statistics:
-    """Counts of live passages. BM25 uses only those of collections that the reader can reach."""
+class Shelf:
+    """What a reader can reach, with counts of its live passages. BM25 uses only those."""
 
     tenant_id: UUID
+    reach: Reach
     collections: frozenset[UUID]
     languages: frozenset[str]
     passages: int
@@ -81,8 +85,8 @@ class Statistics:
     in_tenant: int
     in_whole_collections: int
 
-    def corpus(self, terms: set[int]) -> Corpus:
-        rows = query(
+    def corpus(self, terms: set[int]) -> Steps[Corpus]:
+        rows = yield Statement(
             """SELECT term, sum(passages) FROM knowledge_termfrequency
                WHERE tenant_id = %s AND term = ANY(%s::int4[])
                  AND (collection_id = ANY(%s::uuid[])) IS TRUE
@@ -93,20 +97,27 @@ class Statistics:
         return Corpus(self.passages, average, dict(rows))
 
 
-def statistics(tenant_id: UUID, reach: Reach) -> Statistics:
+def find_shelf(
+    actor: Actor, reader_groups: Sequence[str] | None, audience: Actor | None = None
+) -> Steps[Shelf]:
+    sizes = Statement(
+        "SELECT collection_id, language, passages, terms FROM knowledge_collectionsize"
+    ).send()
+    reach = yield from find_reach(actor, Level.VIEW, reader_groups)
+    if audience:
+        reach &= yield from find_reach(audience, Level.VIEW)
     collections = reach.collections | set(reach.documents.values())
     counts: Counter[str] = Counter()
     languages = set()
-    for collection_id, language, passages, terms in query(
-        "SELECT collection_id, language, passages, terms FROM knowledge_collectionsize"
-    ):
+    for collection_id, language, passages, terms in sizes.rows():
         counts["tenant"] += passages
         counts["whole"] += passages if collection_id in reach.collections else 0
         if collection_id in collections:
             counts.update(passages=passages, terms=terms)
             languages.add(language)
-    return Statistics(
-        tenant_id,
+    return Shelf(
+        actor.tenant_id,
+        reach,
         collections,
         frozenset(languages),
         passages=counts["passages"],

@@ -9,7 +9,8 @@ from uuid import UUID
 
 from django.utils import timezone
 
-from core.database import array_literal, query
+from core.database import Statement, array_literal
+from core.pipeline import Steps
 from memory.recall.types import Quote, Recollection
 from memory.transcripts import own_words
 
@@ -75,11 +76,11 @@ _MARKS = f"""
 
 def load_excerpts(
     spans: Mapping[UUID, tuple[int, int]], *, whole_up_to: int, at: datetime, is_now: bool = True
-) -> dict[UUID, Excerpt]:
+) -> Steps[dict[UUID, Excerpt]]:
     """Each message's span, or all of a short one. Those that must not come back are left out."""
     if not spans:
         return {}
-    rows = query(
+    rows = yield Statement(
         f"""SELECT m.id, c.name, m.external_id, m.role, m.name, m.project, m.occurred_at,
                    CASE WHEN char_length(m.content) <= %(whole)s::int4 THEN m.content END,
                    substr(m.content, s.start + 1, s.stop - s.start), ({_MARKS})::text
@@ -136,9 +137,9 @@ def load_excerpts(
 
 def latest_turns(
     subject_id: UUID, conversation: str, *, count: int, characters: int
-) -> list[Recollection]:
+) -> Steps[list[Recollection]]:
     """Newest first. A long turn gives its opening, and says so."""
-    rows = query(
+    rows = yield Statement(
         """SELECT id, char_length(content) FROM memory_message
            WHERE conversation_id = (SELECT id FROM memory_conversation
                                     WHERE subject_id = %s AND name = %s AND NOT erasing)
@@ -147,7 +148,7 @@ def latest_turns(
         [subject_id, conversation, count],
     )
     spans = {id: (0, characters) for id, _ in rows}
-    excerpts = load_excerpts(spans, whole_up_to=0, at=timezone.now())
+    excerpts = yield from load_excerpts(spans, whole_up_to=0, at=timezone.now())
     for id, length in rows:
         if id in excerpts and length > characters:
             excerpts[id].recollection.text += " […]"

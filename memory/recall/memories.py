@@ -6,7 +6,8 @@ from datetime import datetime
 from typing import Any, NamedTuple
 from uuid import UUID
 
-from core.database import array_literal, query
+from core.database import Statement, array_literal, query
+from core.pipeline import Steps
 from memory.recall.conditions import HOLDS_NOW
 from memory.recall.pool import own_and_shared
 from memory.recall.types import Quote, Recollection
@@ -27,14 +28,16 @@ class Standing(NamedTuple):
     metadata: str
 
 
-def load_memories(ids: Iterable[UUID]) -> dict[UUID, Recollection]:
+def load_memories(ids: Iterable[UUID]) -> Steps[dict[UUID, Recollection]]:
     if not (ids := list(ids)):
         return {}
-    found = _load("SELECT unnest(%(ids)s::uuid[]) AS id", {"ids": array_literal(ids)})
+    found = yield from _load("SELECT unnest(%(ids)s::uuid[]) AS id", {"ids": array_literal(ids)})
     return {memory.id: memory for memory in found}
 
 
-def binding_memories(subject_id: UUID | None, project: str, now: datetime) -> list[Recollection]:
+def binding_memories(
+    subject_id: UUID | None, project: str, now: datetime
+) -> Steps[list[Recollection]]:
     """Constraints and pinned memories: the person's own before shared ones, then the latest."""
     chosen = _latest("id", _BINDS, BINDING_MEMORIES)
     return _load(chosen, {"subject": subject_id, "project": project, "at": now})
@@ -53,8 +56,8 @@ def _latest(columns: str, test: str, limit: int) -> str:
                ORDER BY subject_id IS NULL, affirmed_at DESC LIMIT {limit}"""
 
 
-def _load(wanted: str, params: dict[str, Any]) -> list[Recollection]:
-    rows = query(
+def _load(wanted: str, params: dict[str, Any]) -> Steps[list[Recollection]]:
+    rows = yield Statement(
         f"""SELECT m.id, m.scope, m.text, m.stated_at, m.status, m.superseded_by_id, m.type,
                    m.confidence, m.affirmed_at, m.expires_at, m.disputed, m.metadata::text,
                    m.sensitivity <> '' AND m.origin <> 'staff_verified',

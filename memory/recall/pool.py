@@ -1,18 +1,18 @@
-"""One statement that fetches all of a subject's index, to be ranked exactly.
+"""Fetching all of a subject's index, to be ranked exactly.
 
 Each part reads one table through one index and comes back as packed bytes. numpy joins them,
 which leaves the planner no join to get wrong on a table without statistics.
 """
 
 from dataclasses import dataclass
-from datetime import datetime
 from typing import Any
 from uuid import UUID
 
 import numpy as np
+from django.utils import timezone
 from numpy.typing import NDArray
 
-from core.database import query
+from core.database import Statement
 from memory.layers.entities import memories_named_in
 from memory.recall import conditions
 from memory.recall.ranking.features import Floats, Pool
@@ -38,14 +38,60 @@ class Fetched:
     # Memories of an entity that the query names, if this person's entities have aliases.
     named: NDArray[np.bool_]
 
+    def cosines(self, packed: bytes | None) -> Floats:
+        """One value a piece, which is NaN where there is no vector."""
+        found = np.frombuffer(packed or b"", _COSINE)
+        return _lookup(self.records["id"], found["id"], found["value"])
 
-def fetch(
-    subject_id: UUID | None, request: Recall, vector: QueryVector | None, now: datetime
+
+class Index:
+    """Asked for at once, so that it arrives while the query is embedded. Needs the subject's scope.
+
+    Of the request, only what selects rows counts here, and not its query or limit.
+    """
+
+    def __init__(self, subject_id: UUID | None, request: Recall) -> None:
+        if request.filters:
+            conditions.refuse_unknown_keys(request.filters, subject_id)
+        self.now = timezone.now()
+        self._subject_id, self._request = subject_id, request
+        self._whose = {"subject": subject_id, "project": request.project}
+        statement, params = _statement(request)
+        params |= {**self._whose, "at": request.as_of or self.now}
+        self._fetch = Statement(statement, params).send()
+
+    def compare(self, vector: QueryVector) -> Statement:
+        """Start on each piece's cosine. `Fetched.cosines` reads the answer."""
+        self._fetch.rows()
+        statement = f"""
+            SELECT string_agg(int8send(owner_id) || float4send(
+                       inner_product(vector, %(vector)s::halfvec)::float4), '')
+            FROM (SELECT owner_id, vector FROM recall_entryvector
+                  WHERE subject_id = %(subject)s AND space_id = {vector.space.id}
+                  UNION ALL
+                  SELECT owner_id, vector FROM recall_entry e, LATERAL (
+                      SELECT owner_id, vector FROM recall_entryvector
+                      WHERE owner_id = e.id AND space_id = {vector.space.id} OFFSET 0) v
+                  WHERE e.subject_id IS NULL AND project IN ('', %(project)s)) vectors"""
+        return Statement(statement, {**self._whose, "vector": vector.parameter}).send()
+
+    def unpack(self, query: str) -> Fetched | None:
+        """None if there is nothing to rank."""
+        [(*packed, alias_tenant)] = self._fetch.rows()
+        # Without aliases, an entity's name is a keyword like any other, and needs no statement.
+        named = memories_named_in(alias_tenant, self._subject_id, query) if alias_tenant else ()
+        return _unpacked(self._request, [key_of(id) for id in named], *packed)
+
+
+def _unpacked(
+    request: Recall,
+    named: list[int],
+    packed: bytes,
+    terms: bytes,
+    memories: bytes,
+    erased: bytes,
+    matching: bytes,
 ) -> Fetched | None:
-    """None if there is nothing to rank. Needs the subject's scope."""
-    statement, params = _statement(request, vector)
-    params |= {"subject": subject_id, "project": request.project, "at": request.as_of or now}
-    [(packed, terms, cosines, memories, erased, matching, alias_tenant)] = query(statement, params)
     records = np.frombuffer(packed or b"", RECORD)
     live = np.frombuffer(memories or b"", _MEMORY)
 
@@ -72,10 +118,8 @@ def fetch(
     first_piece = np.flatnonzero(np.append(True, records["key"][1:] != records["key"][:-1]))
     items = records.take(first_piece)
     messages = int(np.count_nonzero(items["position"] != NO_TURN))
-    scores = np.frombuffer(cosines or b"", _COSINE)
     pool = Pool(
         first_piece=first_piece,
-        cosine=_lookup(records["id"], scores["id"], scores["value"]),
         piece_traits=records["traits"],
         term_count=records["term_count"].astype(np.intp),
         terms=np.frombuffer(terms, TERM).astype(np.uint32),
@@ -95,10 +139,7 @@ def fetch(
             for n in ("confidence", "age_days")
         )
     )
-    # Without aliases, an entity's name is a keyword like any other, and needs no statement.
-    ids = memories_named_in(alias_tenant, subject_id, request.query) if alias_tenant else ()
-    named = np.isin(items["key"], [key_of(id) for id in ids])
-    return Fetched(pool, records, allowed, priors, named)
+    return Fetched(pool, records, allowed, priors, np.isin(items["key"], named))
 
 
 def _lookup(wanted: NDArray[Any], keys: NDArray[Any], values: NDArray[Any]) -> Floats:
@@ -111,22 +152,9 @@ def _lookup(wanted: NDArray[Any], keys: NDArray[Any], values: NDArray[Any]) -> F
     return np.where(keys[found] == wanted, values[found].astype(np.float64), np.nan)
 
 
-def _statement(request: Recall, vector: QueryVector | None) -> tuple[str, dict[str, Any]]:
+def _statement(request: Recall) -> tuple[str, dict[str, Any]]:
     memory_test, params = conditions.memory_test(request)
-    in_project = "project IN ('', %(project)s)"
-    cosines = matching = "NULL::bytea"
-    if vector:
-        params["vector"] = vector.literal
-        cosines = f"""
-            SELECT string_agg(int8send(owner_id) || float4send(
-                       inner_product(vector, (SELECT %(vector)s::halfvec))::float4), '')
-            FROM (SELECT owner_id, vector FROM recall_entryvector
-                  WHERE subject_id = %(subject)s AND space_id = {vector.space.id}
-                  UNION ALL
-                  SELECT owner_id, vector FROM recall_entry e, LATERAL (
-                      SELECT owner_id, vector FROM recall_entryvector
-                      WHERE owner_id = e.id AND space_id = {vector.space.id} OFFSET 0) v
-                  WHERE e.subject_id IS NULL AND {in_project}) vectors"""
+    matching = "NULL::bytea"
     if request.filters:
         message_test, more = conditions.message_test(request.filters)
         params |= more
@@ -142,7 +170,6 @@ def _statement(request: Recall, vector: QueryVector | None) -> tuple[str, dict[s
     )
     statement = f"""
         SELECT string_agg(int8send(id) || record, ''), string_agg(terms, ''),
-               ({cosines}),
                (SELECT string_agg(packed, '') FROM ({memories}) memories),
                (SELECT string_agg({key_sql("id")}, '') FROM memory_conversation
                 WHERE subject_id = %(subject)s AND erasing),

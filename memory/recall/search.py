@@ -6,24 +6,23 @@ from uuid import UUID
 
 import numpy as np
 from django.conf import settings
-from django.utils import timezone
 
 from core import audit
 from core.actors import Actor, Capability
-from core.database import query
-from core.isolation import all_subjects_scope, subject_scope
-from memory.recall import conditions
+from core.database import Statement
+from core.isolation import all_subjects_scope, narrow_to_subject
+from core.pipeline import Read, Steps, run, searching
 from memory.recall.excerpts import Excerpt, load_excerpts
 from memory.recall.memories import load_memories
-from memory.recall.pool import Fetched, fetch
+from memory.recall.pool import Fetched, Index
 from memory.recall.ranking import scores
-from memory.recall.ranking.features import Floats, Signals, signals
+from memory.recall.ranking.features import Floats, Matching, Signals
 from memory.recall.ranking.question import Question, read_question
 from memory.recall.records import key_of, source_id
 from memory.recall.types import Recall, Recalled, Recollection
 from memory.redaction import redact
 from memory.transcripts import without_echo
-from retrieval.spaces import QueryVector, embed_query
+from retrieval.spaces import QueryVector, embed_query, find_active_space
 
 # Memories that quote this share of a message's words stand in for it.
 REDUNDANT_SHARE = 0.6
@@ -45,21 +44,27 @@ class Person:
     restricted: bool = False
     opted_out: bool = False
 
+    @property
+    def readable_id(self) -> UUID | None:
+        return None if self.restricted else self.id
+
 
 def search_memory(*, actor: Actor, subject: str, request: Recall) -> Recalled:
     actor.require(Capability.READ_MEMORY)
     name = actor.subject(subject)
     request = replace(request, query=clean_query(request.query))
-    vector = None if request.mode == "keyword" else embed_query(request.query)
     with all_subjects_scope(actor.tenant_id):
-        person = find_person(name)
-    subject_id = None if person.restricted else person.id
-    with subject_scope(actor.tenant_id, subject_id):
-        use_stable_plans()
-        results = recall(subject_id, request, vector)
+        with searching():
+            space = Read(find_active_space())
+            subject_id = run(find_person(name)).readable_id
+            narrow_to_subject(subject_id)
+            index = Index(subject_id, request)
+            by_keyword = request.mode == "keyword"
+            vector = None if by_keyword else embed_query(request.query, space.result())
+            results = run(recall(index, request, vector))
         if actor.kind == "staff" and subject_id:
             audit.record(actor=actor, action="memory.search", subject_id=subject_id)
-    return Recalled(results, [] if vector or request.mode == "keyword" else ["embedder"])
+    return Recalled(results, [] if vector or by_keyword else ["embedder"])
 
 
 def clean_query(text: str) -> str:
@@ -67,9 +72,9 @@ def clean_query(text: str) -> str:
     return redact(without_echo(text))
 
 
-def find_person(name: str) -> Person:
+def find_person(name: str) -> Steps[Person]:
     """Needs the scope of all subjects."""
-    rows = query(
+    rows = yield Statement(
         """SELECT s.id, s.restricted, s.opted_out FROM memory_subjectname n,
                   LATERAL (SELECT * FROM memory_subject WHERE id = n.subject_id OFFSET 0) s
            WHERE n.name = %s AND NOT s.erasing""",
@@ -78,41 +83,32 @@ def find_person(name: str) -> Person:
     return Person(*rows[0]) if rows else Person()
 
 
-def use_stable_plans() -> None:
-    """Plan each statement once, on indexes, so that a plan made for an empty table stays good."""
-    query(
-        """SELECT set_config('plan_cache_mode', 'force_generic_plan', true),
-                  set_config('enable_seqscan', 'off', true), set_config('jit', 'off', true)"""
-    )
-
-
-def recall(
-    subject_id: UUID | None, request: Recall, vector: QueryVector | None
-) -> list[Recollection]:
-    """For a caller that has embedded the query and opened the subject's scope."""
-    now = timezone.now()
-    if request.filters:
-        conditions.refuse_unknown_keys(request.filters, subject_id)
-    fetched = fetch(subject_id, request, vector, now)
+def recall(index: Index, request: Recall, vector: QueryVector | None) -> Steps[list[Recollection]]:
+    """For a caller that is `searching` in the subject's scope and has embedded the query."""
+    comparison = index.compare(vector) if vector else None
+    fetched = index.unpack(request.query)
     if not fetched:
         return []
-    question = read_question(request.query, request.asked_at or request.as_of or now)
-    ranking = _Ranking(fetched, question, request, now, has_vector=vector is not None)
-    return ranking.best()
+    question = read_question(request.query, request.asked_at or request.as_of or index.now)
+    matching = Matching(fetched.pool, question, words=request.mode != "vector")
+    [(cosines,)] = (yield comparison) if comparison else [(None,)]
+    signals = matching.signals(fetched.cosines(cosines))
+    ranking = _Ranking(fetched, signals, question, request, index.now, has_vector=bool(vector))
+    return (yield from ranking.best())
 
 
 class _Ranking:
     def __init__(
         self,
         fetched: Fetched,
+        signals: Signals,
         question: Question,
         request: Recall,
         now: datetime,
         *,
         has_vector: bool,
     ) -> None:
-        self.fetched, self.request, self.now = fetched, request, now
-        self.signals: Signals = signals(fetched.pool, question, words=request.mode != "vector")
+        self.fetched, self.signals, self.request, self.now = fetched, signals, request, now
         self.points: Floats = scores.points(self.signals, fetched.pool, question) + fetched.standing
         self.relevant = scores.relevant(
             self.signals, fetched.pool, question, cosine=settings.KITHBASE_RELEVANT_COSINE
@@ -128,7 +124,7 @@ class _Ranking:
         self.messages: dict[int, Recollection] = {}
         self.notes: dict[int, str] = {}
 
-    def best(self) -> list[Recollection]:
+    def best(self) -> Steps[list[Recollection]]:
         """Read messages from the top down until no unread one can make the list."""
         limit, first_memory = self.request.limit, self.fetched.pool.messages
         read = np.arange(len(self.points)) >= first_memory
@@ -138,12 +134,12 @@ class _Ranking:
             if read[order[:limit]].all():
                 break
             unread = order[:depth][~read[order[:depth]]]
-            self._read(unread.tolist())
+            yield from self._read(unread.tolist())
             read[unread] = True
             depth = min(2 * depth, limit + 500)
         top = order[:limit].tolist()
         ids = {item: source_id(self.items[item]) for item in top if item >= first_memory}
-        memories = load_memories(ids.values())
+        memories = yield from load_memories(ids.values())
         found = ((n, memories.get(ids[n]) if n in ids else self.messages[n]) for n in top)
         return [self._described(item, each) for item, each in found if each]
 
@@ -151,10 +147,10 @@ class _Ranking:
         items = np.flatnonzero(self.eligible)
         return items[np.argsort(-self.points[items])]
 
-    def _read(self, items: list[int]) -> None:
+    def _read(self, items: list[int]) -> Steps[None]:
         pieces = {item: self._best_piece(item) for item in items}
         ids = {item: source_id(piece) for item, piece in pieces.items()}
-        excerpts = load_excerpts(
+        excerpts = yield from load_excerpts(
             {ids[item]: (int(piece["start"]), int(piece["end"])) for item, piece in pieces.items()},
             whole_up_to=self.request.excerpt_characters,
             at=self.request.as_of or self.now,

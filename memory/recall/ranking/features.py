@@ -46,8 +46,7 @@ class Pool:
 
     # Where each item (a message or a memory) starts among the pieces.
     first_piece: Indexes
-    # One value a piece. The cosine is NaN where there is no vector.
-    cosine: Floats
+    # One value a piece.
     piece_traits: NDArray[np.integer]
     term_count: NDArray[np.integer]
     # One value a stored word: its hash, and its piece, which is past the last if it has none.
@@ -97,62 +96,76 @@ class _Turns:
         return running.take(high, axis=-1) - running.take(low, axis=-1)
 
 
-def signals(pool: Pool, question: Question, *, words: bool = True) -> Signals:
-    turns = _Turns(pool.conversation)
-    traits = np.bitwise_or.reduceat(pool.piece_traits, pool.first_piece)
-    person = traits & Trait.PERSON.value > 0
-    asks = traits & Trait.QUESTION.value > 0
-    length = np.add.reduceat(pool.term_count, pool.first_piece) + 1.0
+class Matching:
+    """The signals that need no vector, which are worked out while the cosines are fetched."""
 
-    # A speaker's name says who spoke. As a keyword it would find the other side's greetings.
-    named = _among(pool.speaker, question.terms)
-    names = np.unique(pool.speaker[named])
-    found, piece_counts = _term_counts(pool, question.terms if words else question.terms[:0])
-    counts = np.add.reduceat(piece_counts, pool.first_piece, axis=1)
-    is_name = np.isin(found, names) & (len(question.terms) > len(names))
-    addressee = counts[is_name].any(axis=0) & ~named
-    found, counts, piece_counts = found[~is_name], counts[~is_name], piece_counts[~is_name]
+    def __init__(self, pool: Pool, question: Question, *, words: bool = True) -> None:
+        self._pool = pool
+        self._turns = turns = _Turns(pool.conversation)
+        traits = np.bitwise_or.reduceat(pool.piece_traits, pool.first_piece)
+        person = traits & Trait.PERSON.value > 0
+        self._asks = asks = traits & Trait.QUESTION.value > 0
+        length = np.add.reduceat(pool.term_count, pool.first_piece) + 1.0
+        self._is_short_answer = person & (length <= SHORT_ANSWER)
 
-    present = counts > 0
-    rarity = _rarity(counts)
-    # A query word that nothing holds is as rare as a word can be.
-    absent = min(len(question.terms) - is_name.sum(), QUERY_TERMS) - len(found)
-    wanted = rarity.sum() + max(absent, 0) * rarity.max(initial=0) or 1
-    coverage = rarity @ present / wanted
-    own_words = _bm25(counts, length, rarity)
-    nearby_words, conversation = _surroundings(own_words, counts, length, rarity, pool)
-    cosine = np.fmax.reduceat(pool.cosine, pool.first_piece)
-    meaning = _standardised(cosine)
-    other_side = ~person & ~named
+        # A speaker's name says who spoke. As a keyword it would find the other side's greetings.
+        named = _among(pool.speaker, question.terms)
+        names = np.unique(pool.speaker[named])
+        found, piece_counts = _term_counts(pool, question.terms if words else question.terms[:0])
+        counts = np.add.reduceat(piece_counts, pool.first_piece, axis=1)
+        is_name = _among(found, names) & (len(question.terms) > len(names))
+        addressee = counts[is_name].any(axis=0) & ~named
+        found, counts, piece_counts = found[~is_name], counts[~is_name], piece_counts[~is_name]
 
-    features = {
-        "words": own_words,
-        "meaning": meaning,
-        "all_words": coverage**4,
-        "first_mention": _share_of_best(rarity @ (present & (turns.total(counts, -7, -1) == 0))),
-        "nearby_words": nearby_words,
-        "nearby_meaning": np.max([turns.at(meaning, offset) for offset in (-2, -1, 1, 2)], axis=0),
-        "answers_words": turns.at(own_words * asks, -1) * person,
-        "answers_meaning": turns.at(meaning * asks, -1),
-        "conversation": conversation,
-        "speaker": named,
-        "addressee": addressee,
-        "period": _in_period(pool.said_at, question),
-        "answer_kind": traits & question.wants.value > 0,
-        "assistant": other_side & (not question.about_assistant),
-        "assistant_asked": other_side & question.about_assistant,
-        "length": np.log(np.minimum(length, 40)),
-        "opening": 2 / (2 + turns.index - turns.start),
-    }
-    is_embedded, cosine = ~np.isnan(cosine), np.nan_to_num(cosine)
-    return Signals(
-        matrix=np.array([features[name] for name in FEATURES], dtype=np.float32),
-        # "Rex" is as relevant as the "What is your dog called?" before it.
-        cosine=np.maximum(cosine, turns.at(cosine * asks, -1) * person * (length <= SHORT_ANSWER)),
-        coverage=coverage,
-        is_embedded=is_embedded,
-        piece_match=rarity @ (piece_counts > 0) / wanted + np.nan_to_num(pool.cosine) / 2,
-    )
+        present = counts > 0
+        rarity = _rarity(counts)
+        # A query word that nothing holds is as rare as a word can be.
+        absent = min(len(question.terms) - is_name.sum(), QUERY_TERMS) - len(found)
+        wanted = rarity.sum() + max(absent, 0) * rarity.max(initial=0) or 1
+        self._coverage = rarity @ present / wanted
+        self._piece_coverage = rarity @ (piece_counts > 0) / wanted
+        own_words = _bm25(counts, length, rarity)
+        nearby_words, conversation = _surroundings(own_words, counts, length, rarity, pool)
+        is_first_mention = present & (turns.total(counts, -7, -1) == 0)
+        other_side = ~person & ~named
+        self._features = {
+            "words": own_words,
+            "all_words": self._coverage**4,
+            "first_mention": _share_of_best(rarity @ is_first_mention),
+            "nearby_words": nearby_words,
+            "answers_words": turns.at(own_words * asks, -1) * person,
+            "conversation": conversation,
+            "speaker": named,
+            "addressee": addressee,
+            "period": _in_period(pool.said_at, question),
+            "answer_kind": traits & question.wants.value > 0,
+            "assistant": other_side & (not question.about_assistant),
+            "assistant_asked": other_side & question.about_assistant,
+            "length": np.log(np.minimum(length, 40)),
+            "opening": 2 / (2 + turns.index - turns.start),
+        }
+
+    def signals(self, piece_cosine: Floats) -> Signals:
+        """A piece without a vector has NaN for its cosine."""
+        turns = self._turns
+        cosine = np.fmax.reduceat(piece_cosine, self._pool.first_piece)
+        meaning = _standardised(cosine)
+        features = self._features | {
+            "meaning": meaning,
+            "nearby_meaning": np.max([turns.at(meaning, step) for step in (-2, -1, 1, 2)], axis=0),
+            "answers_meaning": turns.at(meaning * self._asks, -1),
+        }
+        is_embedded = ~np.isnan(cosine)
+        cosine = np.where(is_embedded, cosine, 0)
+        return Signals(
+            matrix=np.array([features[name] for name in FEATURES], dtype=np.float32),
+            # "Rex" is as relevant as the "What is your dog called?" before it.
+            cosine=np.maximum(cosine, turns.at(cosine * self._asks, -1) * self._is_short_answer),
+            coverage=self._coverage,
+            is_embedded=is_embedded,
+            piece_match=self._piece_coverage
+            + np.where(np.isnan(piece_cosine), 0, piece_cosine) / 2,
+        )
 
 
 def _surroundings(
@@ -171,7 +184,7 @@ def _surroundings(
     return nearby, conversation
 
 
-def _among(values: NDArray[np.integer], ordered: NDArray[np.uint32]) -> NDArray[np.bool_]:
+def _among(values: NDArray[np.integer], ordered: NDArray[np.integer]) -> NDArray[np.bool_]:
     if not len(ordered):
         return np.zeros(len(values), dtype=np.bool_)
     return ordered.take(ordered.searchsorted(values), mode="clip") == values
@@ -183,12 +196,12 @@ def _term_counts(pool: Pool, wanted: NDArray[np.uint32]) -> tuple[NDArray[np.uin
     may_match = np.zeros(2**16, dtype=np.bool_)
     may_match[wanted & 0xFFFF] = True
     hits = np.flatnonzero(may_match.take(pool.terms & 0xFFFF))
-    hits = hits[_among(pool.terms[hits], wanted) & (pool.term_piece[hits] < len(pool.cosine))]
+    hits = hits[_among(pool.terms[hits], wanted) & (pool.term_piece[hits] < len(pool.term_count))]
     found, row, frequency = np.unique(pool.terms[hits], return_inverse=True, return_counts=True)
     rarest = frequency.argsort(kind="stable")[:QUERY_TERMS]
     place = np.full(len(found), -1)
     place[rarest] = np.arange(len(rarest))
-    kept, pieces = place[row] >= 0, len(pool.cosine)
+    kept, pieces = place[row] >= 0, len(pool.term_count)
     cells = place[row[kept]] * pieces + pool.term_piece[hits[kept]]
     counts = np.bincount(cells, minlength=len(rarest) * pieces).reshape(len(rarest), pieces)
     return found[rarest], counts.astype(np.float32)

@@ -15,7 +15,7 @@ from typing import Any
 
 import numpy as np
 
-from memory.recall.ranking.features import FEATURES, Floats, Pool, signals
+from memory.recall.ranking.features import FEATURES, Floats, Matching, Pool
 from memory.recall.ranking.pieces import TERM, speaker_key, split
 from memory.recall.ranking.question import read_question
 from memory.recall.ranking.scores import WEIGHTS_FILE, WEIGHTS_VERSION
@@ -59,7 +59,6 @@ def examples(
         cosine[[not p.keyword_only for p in pieces]] = vectors @ embed([question["query"]])[0]
         pool = Pool(
             first_piece=np.cumsum([0, *map(len, parts)])[:-1],
-            cosine=cosine,
             piece_traits=np.array([piece.traits for piece in pieces]),
             term_count=term_count,
             terms=np.frombuffer(b"".join(p.terms for p in pieces), TERM).astype(np.uint32),
@@ -73,7 +72,7 @@ def examples(
         now = datetime.fromisoformat(asked_at) if asked_at else max(times)
         target = np.array([message["id"] in question["evidence"] for message in messages])
         if target.any():
-            matrix = signals(pool, read_question(question["query"], now)).matrix
+            matrix = Matching(pool, read_question(question["query"], now)).signals(cosine).matrix
             yield Example(fold, matrix, target / target.sum())
 
 
