@@ -2,12 +2,13 @@ from django.urls import include, path
 from django.views.generic import RedirectView
 from drf_spectacular.views import SpectacularJSONAPIView, SpectacularSwaggerView
 
+# Tried in order, so the routes on an agent's hot path come first.
 api = [
+    path("", include("memory.recall.api")),
+    path("", include("routing.api.urls")),
     path("", include("core.api.urls")),
     path("", include("knowledge.api.urls")),
     path("", include("memory.api.urls")),
-    path("", include("memory.recall.api")),
-    path("", include("routing.api.urls")),
     path("", include("compliance.api.urls")),
     path("", include("integrations.api.urls")),
 ]

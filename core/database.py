@@ -4,7 +4,8 @@ from uuid import UUID
 
 import psycopg
 from django.conf import settings
-from django.db import connections
+from django.db import OperationalError, connections
+from psycopg_pool import PoolTimeout
 
 Params = Sequence[Any] | Mapping[str, Any]
 
@@ -25,7 +26,7 @@ class Statement:
         return self._cursor is not None
 
     def send(self) -> Self:
-        """Inside `core.pipeline.searching` this returns while the statement runs."""
+        """In a pipelined scope this returns while the statement runs."""
         if self._cursor is None:
             database = connections["default"]
             database.ensure_connection()
@@ -52,6 +53,19 @@ class Statement:
 
 def query(statement: str, params: Params = ()) -> list[Any]:
     return Statement(statement, params).rows()
+
+
+def first_query(statement: str) -> list[Any]:
+    """A request's first statement, which doubles as the check of its pooled connection."""
+    try:
+        return query(statement)
+    except OperationalError as error:
+        database = connections["default"]
+        if database.in_atomic_block or isinstance(error.__cause__, PoolTimeout):
+            raise
+        database.close()
+        database.pool.check()  # type: ignore[attr-defined]
+        return query(statement)
 
 
 def array_literal(values: Iterable[int | float | UUID]) -> str:

@@ -2,15 +2,18 @@
 
 Outside a scope, isolated tables look empty and refuse writes. So evaluate querysets inside one.
 Scopes nest: the inner one replaces the outer until it ends, and is a savepoint.
+
+A `pipelined` scope is for `core.pipeline`: a statement returns at once, and an error surfaces when
+later rows are awaited or the scope ends. It holds no further scope and no write through the ORM.
 """
 
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from contextvars import ContextVar
 from typing import NamedTuple
 from uuid import UUID
 
-from django.db import transaction
+from django.db import connection, transaction
 
 from core.database import Statement
 
@@ -31,16 +34,18 @@ def tenant_scope(tenant_id: UUID) -> AbstractContextManager[None]:
     return _entered(_Scope(str(tenant_id)))
 
 
-def subject_scope(tenant_id: UUID, subject_id: UUID | None) -> AbstractContextManager[None]:
+def subject_scope(
+    tenant_id: UUID, subject_id: UUID | None, *, pipelined: bool = False
+) -> AbstractContextManager[None]:
     """The tenant scope plus one person's rows."""
     if subject_id:
         last_subject.set(subject_id)
-    return _entered(_Scope(str(tenant_id), str(subject_id or "")))
+    return (_pipelined if pipelined else _entered)(_Scope(str(tenant_id), str(subject_id or "")))
 
 
-def all_subjects_scope(tenant_id: UUID) -> AbstractContextManager[None]:
+def all_subjects_scope(tenant_id: UUID, *, pipelined: bool = False) -> AbstractContextManager[None]:
     """Everything in one tenant: for staff, maintenance, and finding whose a row is."""
-    return _entered(_Scope(str(tenant_id), reach="subjects"))
+    return (_pipelined if pipelined else _entered)(_Scope(str(tenant_id), reach="subjects"))
 
 
 def queue_scope() -> AbstractContextManager[None]:
@@ -48,18 +53,25 @@ def queue_scope() -> AbstractContextManager[None]:
     return _entered(_Scope(reach="queue"))
 
 
-def narrow_to_subject(subject_id: UUID | None) -> None:
-    """Turn the open scope into one person's for the rest of its life, without a savepoint."""
-    scope = _current.get()
-    assert scope
-    if subject_id:
-        last_subject.set(subject_id)
-    _current.set(narrow := _Scope(scope.tenant, str(subject_id or "")))
-    _apply(narrow)
+@contextmanager
+def _pipelined(scope: _Scope) -> Iterator[None]:
+    connection.ensure_connection()
+    is_nested = connection.in_atomic_block
+    with (
+        _entered(scope) if is_nested else nullcontext(),
+        connection.wrap_database_errors,
+        connection.connection.pipeline(),
+    ):
+        # A pipeline is one transaction by itself, which saves waiting for BEGIN and COMMIT.
+        if not is_nested:
+            _apply(scope)
+        yield
 
 
 @contextmanager
 def _entered(scope: _Scope) -> Iterator[None]:
+    if connection.connection and connection.connection.pgconn.pipeline_status:
+        raise RuntimeError("No scope can be opened inside a pipelined one.")
     outer = _current.get()
     token = _current.set(scope)
     try:
@@ -68,7 +80,7 @@ def _entered(scope: _Scope) -> Iterator[None]:
                 _apply(scope)
             yield
             # After an error, rolling back to the savepoint restores the outer scope instead.
-            if outer and _current.get() != outer and not transaction.get_rollback():
+            if outer and scope != outer and not transaction.get_rollback():
                 _apply(outer)
             # Callbacks that run on commit must not think that they are still inside.
             _current.set(outer)

@@ -2,16 +2,18 @@
 
 A search alternates between statements and arithmetic. Written as `Steps`, a generator that yields
 each statement and is sent its rows, it can start early (`Read`) or take turns with another
-(`together`). Outside `searching`, the same steps simply run one after the other.
+(`together`). Outside a pipelined scope, the same steps simply run one after the other.
 """
 
 from collections.abc import Generator, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any, Generic, TypeVar
+from uuid import UUID
 
 from django.db import connection
 
 from core.database import Statement
+from core.isolation import subject_scope
 
 T = TypeVar("T")
 U = TypeVar("U")
@@ -30,16 +32,13 @@ _STABLE_PLANS = {
 
 
 @contextmanager
-def searching() -> Iterator[None]:
-    """Inside a scope: statements are sent without waiting, and each is planned once, on indexes.
-
-    An error surfaces when some later rows are awaited, or at the end of the block.
-    """
-    with connection.wrap_database_errors, connection.connection.pipeline():
+def searching(tenant_id: UUID, subject_id: UUID | None = None) -> Iterator[None]:
+    """A pipelined scope in which each statement is planned once, on indexes."""
+    with subject_scope(tenant_id, subject_id, pipelined=True):
         configure(_STABLE_PLANS)
         yield
         # The settings end with the transaction, which in the console goes on.
-        if connection.savepoint_ids:
+        if connection.in_atomic_block:
             configure(dict.fromkeys(_STABLE_PLANS))
 
 

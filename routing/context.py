@@ -7,12 +7,12 @@ from dataclasses import replace
 from functools import cache
 from uuid import UUID
 
-from core import audit
 from core.actors import Actor, Capability
-from core.isolation import all_subjects_scope, narrow_to_subject
-from core.pipeline import Read, run, searching, together
+from core.isolation import all_subjects_scope
+from core.pipeline import Read, searching, together
 from knowledge.search import find_shelf
-from memory.recall.search import Person, clean_query, find_person
+from memory.layers.episodes import Digest
+from memory.recall.search import audit_reading, clean_query, find_person
 from retrieval.embedders.base import EmbedderUnavailable, Vector
 from retrieval.embedders.builtin import builtin_embedder
 from retrieval.spaces import QueryVector, Space, embed_query, find_active_space
@@ -41,31 +41,35 @@ def build_context(*, actor: Actor, ask: Ask, trace: bool = True) -> Context:
         actor.require(Capability.READ_MEMORY)
     if ask.route not in ("memory", "none"):
         actor.require(Capability.READ_DOCUMENTS)
-    with all_subjects_scope(actor.tenant_id):
-        with searching():
-            space, finding_policy = Read(find_active_space()), Read(policy_for(actor))
-            person = run(find_person(ask.subject)) if ask.subject else Person()
-            policy, subject_id = finding_policy.result(), person.readable_id
-            narrow_to_subject(subject_id)
-            context = _assemble(actor, ask, policy, subject_id, space.result())
-            if trace:
-                took = time.perf_counter() - started
-                written = Read(traces.record(actor, ask, context, person, policy, seconds=took))
-        # Leaving the block above has waited for the trace.
-        context.trace = written.result() if trace else None
-        if actor.kind == "staff" and subject_id:
-            audit.record(actor=actor, action="context.read", subject_id=subject_id)
+    with all_subjects_scope(actor.tenant_id, pipelined=True):
+        lookups = Read(find_person(ask.subject)), Read(policy_for(actor)), Read(find_active_space())
+    person, policy, space = lookups[0].result(), lookups[1].result(), lookups[2].result()
+    subject_id = person.readable_id
+    cases = memories.past_cases(actor, subject_id, ask, policy)
+    with searching(actor.tenant_id, subject_id):
+        context = _assemble(actor, ask, policy, subject_id, space, cases)
+        if trace:
+            took = time.perf_counter() - started
+            written = Read(traces.record(actor, ask, context, person, policy, seconds=took))
+    # The end of the scope has waited for the trace.
+    context.trace = written.result() if trace else None
+    audit_reading(actor, "context.read", subject_id)
     return context
 
 
 def _assemble(
-    actor: Actor, ask: Ask, policy: RoutingPolicy, subject_id: UUID | None, space: Space | None
+    actor: Actor,
+    ask: Ask,
+    policy: RoutingPolicy,
+    subject_id: UUID | None,
+    space: Space | None,
+    cases: list[Digest],
 ) -> Context:
     may_remember = policy.read_memory and actor.can(Capability.READ_MEMORY)
     turns = memories.recent_turns(subject_id if may_remember else None, ask)
     # A caller who asks for documents alone gets no memory, not even behind the scenes.
     wants_memory = may_remember and ask.route not in ("knowledge", "none")
-    held = memories.Held(subject_id, ask) if wants_memory else None
+    held = memories.Held(subject_id, ask, cases) if wants_memory else None
     shelf = Read(find_shelf(actor, ask.reader_groups))
 
     embed, degraded = cache(lambda text: builtin_embedder().embed_query(text)), []

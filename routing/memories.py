@@ -1,12 +1,14 @@
-"""The memory side of a context call. Everything here runs in the subject's scope."""
+"""The memory side of a context call. All but `past_cases` needs the subject's scope."""
 
 import json
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from uuid import UUID
 
+from core.actors import Actor
+from core.isolation import subject_scope
 from core.pipeline import Read, Steps, run
-from memory.layers.episodes import recent_episodes
+from memory.layers.episodes import Digest, recent_episodes
 from memory.recall.excerpts import latest_turns
 from memory.recall.memories import Standing, binding_memories, load_memories, profile_memories
 from memory.recall.pool import Index
@@ -22,6 +24,8 @@ TURNS = 20
 TURN_CHARACTERS = 2000
 EXCERPT_CHARACTERS = 300
 HINTS = 3
+# Read even if not relevant, as hints and to show in the trace.
+NEAR_MISSES = 6
 CASES = 5
 # No recollection takes fewer tokens, which bounds how many a budget can hold.
 _LEAST_TOKENS = 30
@@ -35,11 +39,23 @@ class Known:
     read_standing: Callable[[], list[Standing]] = list
 
 
+def past_cases(
+    actor: Actor, subject_id: UUID | None, ask: Ask, policy: RoutingPolicy
+) -> list[Digest]:
+    """In a scope of its own, since a stale episode is written anew."""
+    if not (subject_id and policy.full_memory):
+        return []
+    with subject_scope(actor.tenant_id, subject_id):
+        return recent_episodes(
+            subject_id, limit=CASES, project=ask.project, excluding=ask.conversation
+        )
+
+
 class Held:
     """What is known of the person whatever is asked, fetched while the query is embedded."""
 
-    def __init__(self, subject_id: UUID | None, ask: Ask) -> None:
-        self.subject_id = subject_id
+    def __init__(self, subject_id: UUID | None, ask: Ask, cases: list[Digest]) -> None:
+        self.subject_id, self.cases = subject_id, cases
         self.index = Index(subject_id, Recall(ask.query, project=ask.project))
         self.binding = Read(binding_memories(subject_id, ask.project, self.index.now))
 
@@ -61,8 +77,14 @@ def gather(
     ranked: list[Recollection] = []
     if shown or may_widen or (subject_id and ask.personalise and policy.personalise):
         room = max(policy.memory_tokens, (ask.max_tokens or 0) // 4)
-        limit = min(max(room // _LEAST_TOKENS, 8), 40) if shown else 2 * HINTS
-        request = Recall(text, limit, project=ask.project, excerpt_characters=EXCERPT_CHARACTERS)
+        limit = min(max(room // _LEAST_TOKENS, 8), 40) if shown else NEAR_MISSES
+        request = Recall(
+            text,
+            limit,
+            project=ask.project,
+            excerpt_characters=EXCERPT_CHARACTERS,
+            irrelevant_limit=NEAR_MISSES,
+        )
         ranked = yield from recall(held.index, request, vector)
 
     whose = subject_id, ask.project, held.index.now
@@ -85,11 +107,8 @@ def gather(
         for each in ranked
         if each.id not in placed
     ]
-    if in_full and subject_id:
-        cases = recent_episodes(
-            subject_id, limit=CASES, project=ask.project, excluding=ask.conversation
-        )
-        candidates += [Candidate(case, "memory") for case in cases]
+    if in_full:
+        candidates += [Candidate(case, "memory") for case in held.cases]
     candidates += [Candidate(_standing(each), "memory") for each in profile]
 
     def read_standing() -> list[Standing]:

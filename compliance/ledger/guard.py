@@ -10,7 +10,7 @@ from django.http import HttpRequest, HttpResponse
 from compliance.ledger.entries import LedgerError
 from compliance.ledger.replay import apply_ledger
 from core.api.problems import problem
-from core.database import query
+from core.database import first_query
 
 logger = logging.getLogger(__name__)
 
@@ -23,7 +23,7 @@ def ensure_ledger_applied() -> None:
     """One small query, unless the database is not the one that this process saw last."""
     global _last_applied_to
     # A logical restore writes the row anew; a physical one, or a failover, restarts the server.
-    database = query(
+    database = first_query(
         "SELECT pg_postmaster_start_time(), tableoid, xmin::text FROM compliance_ledgerorigin"
     )
     if not database or database != _last_applied_to:

@@ -36,8 +36,7 @@ def search(*, actor: Actor, request: Search, rerank: bool = True) -> Results:
     actor.require(Capability.READ_DOCUMENTS)
     reranker = settings.KITHBASE_RERANKER if rerank else ""
     deeper = replace(request, limit=max(request.limit, reranking.DEPTH)) if reranker else request
-    with tenant_scope(actor.tenant_id):
-        results = _embed_and_search(actor, deeper)
+    results = _embed_and_search(actor, deeper)
     if reranker and results.hits:
         results = _reranked(reranker, request.query, results)
     return replace(results, hits=results.hits[: request.limit])
@@ -54,13 +53,13 @@ def preview_search(
         draft = access.numbered(Version.objects.filter(document__in=editable).defer(*BULKY), number)
         if draft.indexing != Version.Indexing.READY:
             raise Conflict(draft.error or "This version is still being indexed.")
-        return _embed_and_search(actor, request, draft, audience)
+    return _embed_and_search(actor, request, draft, audience)
 
 
 def _embed_and_search(
     actor: Actor, request: Search, draft: Version | None = None, audience: Actor | None = None
 ) -> Results:
-    with searching():
+    with searching(actor.tenant_id):
         space = run(find_active_space())
         shelf = Read(visibility.find_shelf(actor, request.reader_groups, audience))
         vector = None if request.mode == Mode.KEYWORD else embed_query(request.query, space)

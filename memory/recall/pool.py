@@ -96,13 +96,13 @@ def _unpacked(
     live = np.frombuffer(memories or b"", _MEMORY)
 
     is_memory = records["position"] == NO_TURN
-    wanted = ~is_memory & ~np.isin(records["conversation"], np.frombuffer(erased or b"", _KEY))
-    wanted &= conditions.wants_messages(request)
+    wanted = ~is_memory & conditions.wants_messages(request)
+    if erased:
+        wanted &= ~np.isin(records["conversation"], np.frombuffer(erased, _KEY))
     if request.as_of:
         wanted &= records["said_at"] <= request.as_of.timestamp()
-    wanted[is_memory] = ~np.isnan(
-        _lookup(records["key"][is_memory], live["key"], live["confidence"])
-    )
+    standings = standing(live["confidence"], live["age_days"])
+    wanted[is_memory] = ~np.isnan(_lookup(records["key"][is_memory], live["key"], standings))
     order = np.lexsort(
         [*(records[name] for name in ("start", "position", "conversation")), is_memory]
     )
@@ -133,13 +133,9 @@ def _unpacked(
     if request.filters:
         allowed[:messages] = np.isin(items["key"][:messages], np.frombuffer(matching or b"", _KEY))
     priors = np.zeros(len(items))
-    priors[messages:] = standing(
-        *(
-            _lookup(items["key"][messages:], live["key"], live[n])
-            for n in ("confidence", "age_days")
-        )
-    )
-    return Fetched(pool, records, allowed, priors, np.isin(items["key"], named))
+    priors[messages:] = _lookup(items["key"][messages:], live["key"], standings)
+    is_named = np.isin(items["key"], named) if named else np.zeros_like(allowed)
+    return Fetched(pool, records, allowed, priors, is_named)
 
 
 def _lookup(wanted: NDArray[Any], keys: NDArray[Any], values: NDArray[Any]) -> Floats:

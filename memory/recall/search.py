@@ -10,7 +10,7 @@ from django.conf import settings
 from core import audit
 from core.actors import Actor, Capability
 from core.database import Statement
-from core.isolation import all_subjects_scope, narrow_to_subject
+from core.isolation import all_subjects_scope, subject_scope
 from core.pipeline import Read, Steps, run, searching
 from memory.recall.excerpts import Excerpt, load_excerpts
 from memory.recall.memories import load_memories
@@ -53,18 +53,21 @@ def search_memory(*, actor: Actor, subject: str, request: Recall) -> Recalled:
     actor.require(Capability.READ_MEMORY)
     name = actor.subject(subject)
     request = replace(request, query=clean_query(request.query))
-    with all_subjects_scope(actor.tenant_id):
-        with searching():
-            space = Read(find_active_space())
-            subject_id = run(find_person(name)).readable_id
-            narrow_to_subject(subject_id)
-            index = Index(subject_id, request)
-            by_keyword = request.mode == "keyword"
-            vector = None if by_keyword else embed_query(request.query, space.result())
-            results = run(recall(index, request, vector))
-        if actor.kind == "staff" and subject_id:
-            audit.record(actor=actor, action="memory.search", subject_id=subject_id)
+    with all_subjects_scope(actor.tenant_id, pipelined=True):
+        space, person = Read(find_active_space()), Read(find_person(name))
+    subject_id, by_keyword = person.result().readable_id, request.mode == "keyword"
+    with searching(actor.tenant_id, subject_id):
+        index = Index(subject_id, request)
+        vector = None if by_keyword else embed_query(request.query, space.result())
+        results = run(recall(index, request, vector))
+    audit_reading(actor, "memory.search", subject_id)
     return Recalled(results, [] if vector or by_keyword else ["embedder"])
+
+
+def audit_reading(actor: Actor, action: str, subject_id: UUID | None) -> None:
+    if actor.kind == "staff" and subject_id:
+        with subject_scope(actor.tenant_id, subject_id):
+            audit.record(actor=actor, action=action, subject_id=subject_id)
 
 
 def clean_query(text: str) -> str:
@@ -72,8 +75,10 @@ def clean_query(text: str) -> str:
     return redact(without_echo(text))
 
 
-def find_person(name: str) -> Steps[Person]:
+def find_person(name: str | None) -> Steps[Person]:
     """Needs the scope of all subjects."""
+    if not name:
+        return Person()
     rows = yield Statement(
         """SELECT s.id, s.restricted, s.opted_out FROM memory_subjectname n,
                   LATERAL (SELECT * FROM memory_subject WHERE id = n.subject_id OFFSET 0) s
@@ -116,6 +121,11 @@ class _Ranking:
         self.points += ENTITY_BONUS * fetched.named
         self.relevant |= fetched.named
         self.eligible = fetched.allowed & (has_vector | (self.signals.coverage > 0) | self.relevant)
+        if request.irrelevant_limit is not None:
+            rest = self._order()[request.irrelevant_limit :]
+            self.eligible[rest] = self.relevant[rest]
+            # Skipping the irrelevant must not let in matches from far down the list.
+            self.eligible[rest[request.limit :]] = False
         self.items = fetched.records.take(fetched.pool.first_piece)
         first = fetched.pool.messages
         self.memory_item = {
@@ -145,7 +155,7 @@ class _Ranking:
 
     def _order(self) -> np.ndarray:
         items = np.flatnonzero(self.eligible)
-        return items[np.argsort(-self.points[items])]
+        return items[(-self.points[items]).argsort()]
 
     def _read(self, items: list[int]) -> Steps[None]:
         pieces = {item: self._best_piece(item) for item in items}

@@ -12,6 +12,7 @@ from prometheus_client.multiprocess import MultiProcessCollector
 from prometheus_client.registry import Collector
 
 from core.api.problems import problem
+from core.database import first_query
 from core.isolation import queue_scope
 from core.jobs.status import idle_queues
 from core.models import Job
@@ -58,6 +59,7 @@ def metrics(request: HttpRequest) -> HttpResponse:
         return problem(404, "not_found", "Set KITHBASE_METRICS_TOKEN to serve metrics.")
     if not constant_time_compare(request.headers.get("Authorization", ""), f"Bearer {token}"):
         return problem(401, "unauthenticated", "Send KITHBASE_METRICS_TOKEN as a bearer token.")
+    first_query("SELECT 1")
     registry = CollectorRegistry()
     registry.register(JobCollector())
     if "PROMETHEUS_MULTIPROC_DIR" in os.environ:
