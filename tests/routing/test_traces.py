@@ -1,5 +1,6 @@
 import pytest
 
+from core.database import admin_connection
 from core.isolation import all_subjects_scope
 from memory.recall.indexing import withhold_evidence
 from routing import traces
@@ -62,7 +63,10 @@ def test_an_erasure_that_overtakes_a_call_leaves_no_trace(shop, ada, agent, monk
     record = traces.record
 
     def overtaken(*args, **kwargs):
-        ada.change(shop, erasing=True)
+        with admin_connection() as owner:
+            owner.execute(
+                f"UPDATE {shop._meta.db_table} SET erasing = true WHERE id = %s", [shop.id]
+            )
         return record(*args, **kwargs)
 
     monkeypatch.setattr(traces, "record", overtaken)
