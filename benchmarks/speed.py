@@ -8,6 +8,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from statistics import fmean
 
 import numpy as np
 
@@ -22,6 +23,7 @@ HISTORY_MESSAGES = 700
 
 @dataclass
 class Run:
+    data: Path
     stack: Installation
     api: Api
     histories: list[Record]
@@ -115,12 +117,57 @@ def _search(api: Api, query: str) -> object:
     return api.post("/memory/search", {"subject": SUBJECT, "query": query})
 
 
-PARTS = {part.__name__: part for part in (latency, idle_memory, throughput, during_import, crowd)}
+def passages(run: Run) -> None:
+    """SciFact's abstracts make about 10,000 passages. The rest are perturbed copies."""
+    queries = [each["query"] for each in read(run.data / "scifact/queries.jsonl.gz")][:100]
+    with installation() as stack:
+        stack.up(port := free_port())
+        api = Api(port, stack.key("bench"))
+        publish(api, read(run.data / "scifact/documents.jsonl.gz"))
+        api.settle()
+        few, _ = _document_search(stack, Api(port, api.key), queries)
+        _inside(stack, "grow(100_000)")
+        many, overlap = _document_search(stack, Api(port, api.key), queries)
+    work = "Document search at 100,000 passages"
+    report(work, f"{many:.1f} ms; at 10,000 {few:.1f} ms", many / few, "3")
+    report(f"{work}, top 10", "shared with exact search", overlap, "at least 0.95")
+
+
+def _document_search(stack: Installation, api: Api, queries: list[str]) -> tuple[float, float]:
+    """The median time, and the share of the exact top ten that was found."""
+    found: dict[str, set[str]] = {}
+
+    def search(query: str) -> None:
+        results = api.post("/knowledge/search", {"query": query})["results"]
+        found[query] = {
+            each["url"].removeprefix(f"http://127.0.0.1:{api.port}") for each in results
+        }
+
+    median = np.median(interleaved({"search": search}, queries)["search"])
+    file = stack.folder / "exact.json"
+    file.write_text(json.dumps(queries))
+    _inside(stack, f"answer_exactly({str(file)!r})")
+    exact = zip(queries, json.loads(file.read_text()), strict=True)
+    return float(median), fmean(len(found[query] & set(best)) / len(best) for query, best in exact)
+
+
+def _inside(stack: Installation, call: str) -> None:
+    code = f"from benchmarks import passages; passages.{call}"
+    if stack.start("shell", "--command", code).wait():
+        raise RuntimeError(stack.log.read_text())
+
+
+PARTS = {
+    part.__name__: part
+    for part in (latency, idle_memory, throughput, during_import, crowd, passages)
+}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path, help="A folder that holds locomo/ and or-sharc/")
+    parser.add_argument(
+        "data", type=Path, help="A folder that holds locomo/, or-sharc/ and scifact/"
+    )
     parser.add_argument("--only", nargs="+", choices=PARTS, default=list(PARTS))
     options = parser.parse_args()
     histories = read(options.data / "locomo/histories.jsonl.gz")
@@ -138,7 +185,14 @@ def main() -> None:
         publish(api, read(options.data / "or-sharc/documents.jsonl.gz"))
         capture(api, SUBJECT, history, extract=True)
         api.settle()
-        run = Run(stack, api, histories, history, [q["query"] for pair in pairs for q in pair])
+        run = Run(
+            options.data,
+            stack,
+            api,
+            histories,
+            history,
+            [q["query"] for pair in pairs for q in pair],
+        )
         print("| Work | Measured; reference | Ratio | Bar |\n|---|---|---|---|")
         for name in options.only:
             PARTS[name](run)
