@@ -18,34 +18,30 @@ class Statement:
 
     def __init__(self, sql: str, params: Params = ()) -> None:
         self._sql, self._params = sql, params
-        self._cursor: psycopg.Cursor[Any] | None = None
+        self._database = connections["default"]
         self._rows: list[Any] | None = None
-
-    @property
-    def is_sent(self) -> bool:
-        return self._cursor is not None
+        self.is_sent = False
 
     def send(self) -> Self:
         """In a pipelined scope this returns while the statement runs."""
-        if self._cursor is None:
-            database = connections["default"]
-            database.ensure_connection()
-            database.validate_no_broken_transaction()
-            self._cursor = psycopg.Cursor(database.connection)
-            with database.wrap_database_errors:
-                self._cursor.execute(self._sql, self._params, binary=True)
-                wire = database.connection.pgconn
-                if wire.pipeline_status:
-                    # Or the server would hold the rows back until they are asked for.
-                    wire.send_flush_request()
-                    wire.flush()
+        if self.is_sent:
+            return self
+        self._database.ensure_connection()
+        self._database.validate_no_broken_transaction()
+        with self._database.wrap_database_errors:
+            self._cursor = psycopg.Cursor(self._database.connection)
+            self._cursor.execute(self._sql, self._params, binary=True)
+            if (wire := self._database.connection.pgconn).pipeline_status:
+                # Or the server would hold the rows back until they are asked for.
+                wire.send_flush_request()
+                wire.flush()
+        self.is_sent = True
         return self
 
     def rows(self) -> list[Any]:
         if self._rows is None:
             cursor = self.send()._cursor
-            assert cursor
-            with connections["default"].wrap_database_errors:
+            with self._database.wrap_database_errors:
                 gives_rows = not cursor.pgresult or cursor.rownumber is not None
                 self._rows = cursor.fetchall() if gives_rows else []
         return self._rows

@@ -1,6 +1,5 @@
 """The document side of a context call, and how memory improves it."""
 
-from dataclasses import replace
 from uuid import UUID
 
 from django.conf import settings
@@ -76,4 +75,4 @@ def _adjusted(hit: Hit, gain: float, verdict: Verdict) -> Hit:
     if not gain and not boost:
         return hit
     notes = [f"memory {gain:+.2f}"] * bool(gain) + [f"preference {boost:+.2f}"] * bool(boost)
-    return replace(hit, score=hit.score + gain + boost, reason="; ".join([hit.reason, *notes]))
+    return hit._replace(score=hit.score + gain + boost, reason="; ".join([hit.reason, *notes]))

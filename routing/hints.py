@@ -10,7 +10,7 @@ from statistics import fmean
 
 import numpy as np
 
-from core.database import array_literal, query
+from core.database import Statement, array_literal
 from knowledge.search import Hit
 from memory.recall.types import Recollection
 from retrieval.analysis import words
@@ -27,7 +27,7 @@ def hint_gains(
     hits: Sequence[Hit], hints: Sequence[Recollection], text: str, vector: QueryVector | None
 ) -> list[float]:
     """What to add to each hit's score. Stored vectors are compared, so nothing is embedded."""
-    rows = query(
+    comparison = Statement(
         """WITH hints AS MATERIALIZED (
                SELECT vector FROM recall_entryvector
                WHERE owner_id = ANY(%(entries)s::int8[]) AND space_id = %(space)s::int2)
@@ -41,10 +41,11 @@ def hint_gains(
             "passages": array_literal(hit.passage_id for hit in hits),
             "space": vector.space.id if vector else None,
         },
-    )
+    ).send()
     language = primary_language(hits[0].language)
     said = set(words("\n".join(hint.text for hint in hints), language))
     wanted = set(map(term_id, said - set(words(text, language))))
+    rows = comparison.rows()
     overlaps = _overlaps(
         [np.frombuffer(terms or b"", TERM_ID).tolist() for terms, _ in rows], wanted
     )

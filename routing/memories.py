@@ -24,8 +24,6 @@ TURNS = 20
 TURN_CHARACTERS = 2000
 EXCERPT_CHARACTERS = 300
 HINTS = 3
-# Read even if not relevant, as hints and to show in the trace.
-NEAR_MISSES = 6
 CASES = 5
 # No recollection takes fewer tokens, which bounds how many a budget can hold.
 _LEAST_TOKENS = 30
@@ -77,14 +75,8 @@ def gather(
     ranked: list[Recollection] = []
     if shown or may_widen or (subject_id and ask.personalise and policy.personalise):
         room = max(policy.memory_tokens, (ask.max_tokens or 0) // 4)
-        limit = min(max(room // _LEAST_TOKENS, 8), 40) if shown else NEAR_MISSES
-        request = Recall(
-            text,
-            limit,
-            project=ask.project,
-            excerpt_characters=EXCERPT_CHARACTERS,
-            irrelevant_limit=NEAR_MISSES,
-        )
+        limit = min(max(room // _LEAST_TOKENS, 8), 40) if shown else 2 * HINTS
+        request = Recall(text, limit, project=ask.project, excerpt_characters=EXCERPT_CHARACTERS)
         ranked = yield from recall(held.index, request, vector)
 
     whose = subject_id, ask.project, held.index.now

@@ -4,11 +4,11 @@ A trace's `details` hold ids, numbers and fixed words; people's and documents' w
 its `query` and `prompt`.
 """
 
-import json
 from collections.abc import Sequence
 from typing import Any
 from uuid import UUID, uuid4
 
+import orjson
 from django.db.models import Q, QuerySet
 
 from core import audit
@@ -51,7 +51,7 @@ def record(
     quotes = [q for d in supplied if isinstance(d, Digest) for q in (d.request, d.answer) if q]
     details = {
         "version": DETAILS_VERSION,
-        "policy": str(policy.id) if policy.id else None,
+        "policy": policy.id,
         "requested_route": ask.route,
         "max_tokens": ask.max_tokens,
         "reader_groups": ask.reader_groups,
@@ -59,7 +59,7 @@ def record(
         "text_kept": keeps_text,
         "degraded": context.degraded,
         "omitted": context.omitted,
-        "personalised_by": [str(id) for id in context.personalised_by],
+        "personalised_by": context.personalised_by,
         "candidates": [_described(c) for c in context.candidates if not isinstance(c.item, Turn)],
     }
     values = {
@@ -81,7 +81,7 @@ def record(
             {r.id for r in recollections if r.source == "message"} | {q.message.id for q in quotes}
         ),
         "versions": array_literal({item.version_id for item in supplied if isinstance(item, Hit)}),
-        "details": json.dumps(details),
+        "details": orjson.dumps(details).decode(),
     }
     written = yield Statement(_INSERT, values)
     if not written:
@@ -112,8 +112,8 @@ def _described(candidate: Candidate) -> dict[str, Any]:
     if isinstance(item, Hit):
         about = {
             "kind": "passage",
-            "id": str(item.document_id),
-            "version_id": str(item.version_id),
+            "id": item.document_id,
+            "version_id": item.version_id,
             "version": item.version,
             "position": item.position,
             "score": round(item.score, 4),
@@ -123,13 +123,13 @@ def _described(candidate: Candidate) -> dict[str, Any]:
     elif isinstance(item, Recollection):
         about = {
             "kind": item.source if candidate.section == "memory" else "turn",
-            "id": str(item.id),
+            "id": item.id,
             "score": item.score,
             "reason": item.reason,
-            "evidence": [str(quote.message) for quote in item.evidence],
+            "evidence": [quote.message for quote in item.evidence],
         }
     elif isinstance(item, Digest):
-        about = {"kind": "episode", "id": str(item.id)}
+        about = {"kind": "episode", "id": item.id}
     fate = "supplied" if candidate.supplied else candidate.dropped or "over budget"
     return {**about, "fate": fate, "flagged": candidate.flagged}
 

@@ -119,8 +119,7 @@ def _reranked(model: str, question: str, results: Results) -> Results:
         return replace(results, degraded=[*results.degraded, "reranker"])
     floor = head[-1].score  # Keeps scores falling across the join with the rest.
     head = [
-        replace(
-            hit,
+        hit._replace(
             score=floor + float(score) + ranking.CODE_BONUS * hit.exact_code,
             reason=f"{hit.reason}; reranked {score:.2f}",
         )

@@ -2,7 +2,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
-from typing import Any
+from typing import Any, NamedTuple
 from uuid import UUID
 
 from core.filters import Filter
@@ -25,8 +25,7 @@ class Search:
     as_of: datetime | None = None
 
 
-@dataclass(frozen=True)
-class Hit:
+class Hit(NamedTuple):
     passage_id: int
     version_id: UUID
     document_id: UUID

@@ -121,11 +121,6 @@ class _Ranking:
         self.points += ENTITY_BONUS * fetched.named
         self.relevant |= fetched.named
         self.eligible = fetched.allowed & (has_vector | (self.signals.coverage > 0) | self.relevant)
-        if request.irrelevant_limit is not None:
-            rest = self._order()[request.irrelevant_limit :]
-            self.eligible[rest] = self.relevant[rest]
-            # Skipping the irrelevant must not let in matches from far down the list.
-            self.eligible[rest[request.limit :]] = False
         self.items = fetched.records.take(fetched.pool.first_piece)
         first = fetched.pool.messages
         self.memory_item = {

@@ -25,8 +25,6 @@ class Recall:
     mode: Mode = "hybrid"
     # A longer message comes back as its best piece.
     excerpt_characters: int = 1000
-    # Below this rank, only what is relevant is read.
-    irrelevant_limit: int | None = None
 
 
 class Quote(NamedTuple):
