@@ -12,6 +12,7 @@ from itertools import accumulate, groupby, starmap
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
+from knowledge.readers.escaping import as_prose
 from knowledge.readers.types import MAX_TEXT_CHARACTERS, Reading, TooMuchText, UnreadableFile
 
 MAX_PAGES = 5000
@@ -26,7 +27,6 @@ _MIN_SCAN_COVER = 0.5
 _SUBSTITUTES = str.maketrans(
     {0: None, 0xFFFE: "-", 2: "-"} | dict.fromkeys(range(0xF000, 0xF100), "•")
 )
-_MARKDOWN_OPENER = re.compile(r"^(?=#|```|~~~|<|[-=]+$)")
 _WRAPPED_LINE = re.compile(r"(?<=[\w,])\n(?=[a-zß-ÿ])")
 
 _pdfium_lock = threading.Lock()  # PDFium is not thread-safe, even across documents.
@@ -149,8 +149,7 @@ def _as_markdown(pages: list[list[_Line]]) -> list[str]:
             and re.search(r"\w\w", label)
         ):
             return f"\n{'#' * min(heading_sizes.index(size) + 1, 6)} {label}\n"
-        escaped = (_MARKDOWN_OPENER.sub(r"\\", text) for text in texts)
-        return _WRAPPED_LINE.sub(" ", "\n".join(escaped))
+        return _WRAPPED_LINE.sub(" ", as_prose("\n".join(texts)))
 
     return [
         "\n".join(starmap(written, groupby(lines, lambda line: line.size))).strip() + "\n\n"

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable
 
+from knowledge.readers.escaping import as_prose
 from knowledge.readers.types import MAX_TEXT_CHARACTERS, TooMuchText, UnreadableFile
 
 MAX_CELLS = 10_000_000
@@ -14,7 +15,7 @@ def to_markdown(cells: Iterable[Iterable[str]]) -> str:
     if not rows:
         return ""
     header = _header_position(rows)
-    blocks = [" ".join(filter(None, row)) for row in rows[:header]]
+    blocks = [as_prose(" ".join(filter(None, row))) for row in rows[:header]]
     table = rows[header:]
     columns = sorted({column for row in table for column, cell in enumerate(row) if cell})
     lines = [_line(row[column] for column in columns if column < len(row)) for row in table]

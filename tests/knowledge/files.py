@@ -58,8 +58,14 @@ def _paragraph(text):
 
 
 def _table(rows):
-    cells = ("".join(f"<w:tc>{_paragraph(cell)}</w:tc>" for cell in row) for row in rows)
+    cells = ("".join(map(_cell, row)) for row in rows)
     return f"<w:tbl>{''.join(f'<w:tr>{row}</w:tr>' for row in cells)}</w:tbl>"
+
+
+def _cell(text):
+    """None is merged with the cell above."""
+    merge = "<w:tcPr><w:vMerge/></w:tcPr>" if text is None else ""
+    return f"<w:tc>{merge}{_paragraph(text or '')}</w:tc>"
 
 
 def archive(entries):

@@ -92,6 +92,27 @@ def test_docx_keeps_headings_and_tables():
     assert text == "# Parts\n\n| Part | Price |\n| --- | --- |\n| XR-20 | 19 |"
 
 
+def test_a_merged_cell_counts_for_each_of_its_rows():
+    rows = [["Zone", "Weight", "Price"], ["EU", "1 kg", "5|6"], [None, "2 kg", "8"]]
+    assert read(docx(rows), "docx").text.endswith("| EU | 1 kg | 5\\|6 |\n| EU | 2 kg | 8 |")
+
+
+def test_a_title_across_a_table_is_not_its_header():
+    rows = "<tr><td colspan=2>Prices<tr><td>Zone<td>Price<tr><td>EU<td>5"
+    assert read(f"<table>{rows}</table>", "html").text.startswith("Prices\n\n| Zone | Price |")
+
+
+def test_formatting_changes_no_number_or_code():
+    text = read("<p>XR-<b>2040</b>B lasts 10<sup>3</sup> hours, <b>at most</b>.</p>", "html").text
+    assert text == "XR-2040B lasts 10^3 hours, **at most**."
+
+
+def test_words_that_start_like_markdown_open_no_block():
+    sheet = xlsx([["# Exported today"], ["Part", "Price"], ["Bell", 3]])
+    assert "\n\\# Exported today\n" in read(sheet, "xlsx").text
+    assert read(docx("```", "# Returns"), "docx").text == "\\```\n\n# Returns"
+
+
 def test_pdf_has_headings_and_pages_and_says_its_footer_once():
     steps = ["Unplug the kettle first", "Fill it with vinegar", "Boil it twice", "Rinse it well"]
     pages = [[step, f"Acme manual, page {page}"] for page, step in enumerate(steps, 1)]
