@@ -3,21 +3,30 @@
 from argparse import ArgumentParser
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from datetime import datetime
 from functools import partial
 from pathlib import Path
 from time import perf_counter
 from typing import Any
 
+from rest_framework import serializers
+
 from core import limits
 from core.actors import Actor
+from core.api.fields import NameField, TimeField
 from core.errors import Invalid, Unavailable
 from core.jobs.status import finish_jobs, job_counts
+from memory.api.messages import TurnSerializer
 from memory.capture import capture
-from operations.evaluation.files import read_records
+from operations.evaluation.files import read_records, validated
 from retrieval.spaces import embed_texts
 
 Conversations = dict[str, list[dict[str, Any]]]
+
+
+class _Turn(TurnSerializer):
+    conversation = NameField()
+    content = serializers.CharField(allow_blank=True, trim_whitespace=False)  # type: ignore[assignment]
+    occurred_at = TimeField()
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -56,17 +65,13 @@ def run(actor: Actor, options: dict[str, Any]) -> dict[str, Any]:
 
 
 def _conversations(record: dict[str, Any]) -> Conversations:
+    messages, place = record["messages"], f"History {record['id']}"
+    if not (isinstance(messages, list) and messages):
+        raise Invalid(f"{place}: give a list of messages.")
     conversations = defaultdict(list)
-    try:
-        for message in record["messages"]:
-            said_at = datetime.fromisoformat(message["occurred_at"])
-            turn = {**message, "content": str(message["content"]), "occurred_at": said_at}
-            conversations[str(message["conversation"])].append({**turn, "role": message["role"]})
-    except (KeyError, TypeError, ValueError):
-        raise Invalid(
-            f"History {record['id']}: each message needs a conversation, a role, a content "
-            "and an ISO 8601 occurred_at."
-        ) from None
+    for number, message in enumerate(messages, 1):
+        turn = validated(_Turn, message, f"{place}, message {number}")
+        conversations[turn.pop("conversation")].append(turn)
     return conversations
 
 

@@ -14,6 +14,7 @@ from core.jobs.status import finish_jobs, job_counts
 from memory.capture import capture
 from memory.models import Memory
 from memory.reading import Listing, listed_memories, with_evidence
+from memory.transcripts import ROLES
 from operations.evaluation.files import read_records
 
 EXPECTATIONS = ("current", "nothing", "replaced", "temporary", "merged")
@@ -57,15 +58,15 @@ def _check(case: Case) -> None:
     messages = case["messages"] if isinstance(case["messages"], list) else []
     if not messages or not all(
         isinstance(message, dict)
-        and isinstance(message.get("role"), str)
+        and message.get("role") in ROLES
         and isinstance(message.get("content"), str)
         and isinstance(message.get("day"), int)
         and message.get("expect") in (None, *EXPECTATIONS)
         for message in messages
     ):
         raise Invalid(
-            f"Case {case['id']}: each message needs a role, a content and a whole day, "
-            f"and may expect {', '.join(EXPECTATIONS)}."
+            f"Case {case['id']}: each message needs a role ({', '.join(ROLES)}), a content and a "
+            f"whole day, and may expect {', '.join(EXPECTATIONS)}."
         )
     if not any(message.get("expect") for message in messages):
         raise Invalid(f"Case {case['id']} expects nothing of any message, so it cannot fail.")

@@ -41,6 +41,13 @@ def test_a_case_that_cannot_be_scored_is_refused(system, tmp_path, expect):
         memory.run(system, {"cases": saved(tmp_path, [case("odd", "fact", ("Hi", 0, expect))])})
 
 
+def test_a_misspelt_role_is_refused_not_scored(system, tmp_path):
+    odd = case("odd", "fact", ("I live in Leeds.", 0, "current"))
+    odd["messages"][0]["role"] = "User"
+    with pytest.raises(Invalid, match="needs a role"):
+        memory.run(system, {"cases": saved(tmp_path, [odd])})
+
+
 def test_throughput_is_measured_over_every_message(system, tmp_path):
     turn = {"role": "user", "content": "Hello", "occurred_at": "2026-01-01T10:00:00+00:00"}
     history = {"id": "h", "messages": [{**turn, "conversation": name} for name in "ab"]}
