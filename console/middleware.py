@@ -56,7 +56,9 @@ class ConsoleMiddleware:
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
         if not (isinstance(error, KithbaseError) and hasattr(request, "actor")):
             return None
-        if request.method != "POST" or isinstance(error, Forbidden):
+        if isinstance(error, Forbidden):
+            return refusal(request, 403, f"{error.detail} Ask a tenant admin if you need to.")
+        if request.method != "POST":
             return refusal(request, error.status, error.detail)
         messages.error(request, error.detail)
         return _BackWithNotice(previous_page(request))

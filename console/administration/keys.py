@@ -114,7 +114,7 @@ class EditKey(KeyPage):
         return {"policy": assigned.first(), "reader_groups": reader_groups_of(self.key.user_id)}
 
     def content(self) -> dict[str, Any]:
-        return {"title": str(self.key)}
+        return {"title": str(self.key), "key": self.key}
 
     def submit(self, form: forms.Form) -> HttpResponse:
         self.save(self.key, form.cleaned_data)

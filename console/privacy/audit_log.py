@@ -8,6 +8,7 @@ from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from compliance.audit_log import audit_entries
+from console.fields import DayField
 from console.pages import Page
 from console.privacy.register import with_person
 from console.support.finding import customers
@@ -23,8 +24,8 @@ class AuditFilter(forms.Form):
     action = forms.CharField(
         required=False, max_length=64, widget=forms.TextInput({"placeholder": "such as view"})
     )
-    since = forms.DateField(label="From", required=False, widget=forms.DateInput({"type": "date"}))
-    until = forms.DateField(label="To", required=False, widget=forms.DateInput({"type": "date"}))
+    since = DayField(label="From", required=False)
+    until = DayField(label="To", required=False)
     person = forms.UUIDField(required=False, widget=forms.HiddenInput)
     before = forms.UUIDField(required=False)
 

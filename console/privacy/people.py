@@ -45,8 +45,7 @@ class Person(Page):
     def content(self) -> dict[str, Any]:
         person = self.person
         audit.record(actor=self.actor, action="person.view", target=person, subject_id=person.id)
-        ids = [person.id, *person.merges.values_list("former_id", flat=True)]
-        requests = PrivacyRequest.objects.filter(subject_id__in=ids)
+        requests = PrivacyRequest.objects.filter(subject_id=person.id)
         return {
             "title": str(person),
             "customer": person,

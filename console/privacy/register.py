@@ -4,7 +4,6 @@ import hashlib
 from datetime import date, datetime, time
 from functools import cached_property
 from typing import Any
-from uuid import UUID
 
 from django import forms
 from django.db.models import OuterRef, QuerySet, Subquery, Value
@@ -16,6 +15,8 @@ from django.utils import timezone
 from compliance import register
 from compliance.export.requests import request_export
 from compliance.models import PrivacyRequest
+from compliance.models.requests import NOTE_CHARACTERS
+from console.fields import DayField
 from console.pages import FormPage, Page
 from console.support.finding import customers, get_customer
 from core import audit, limits
@@ -32,7 +33,6 @@ _KINDS = {
     "restriction": "Restriction: they want it kept but not used",
     "objection": "Objection: they want nothing more remembered",
 }
-_DAY = forms.DateInput({"type": "date"}, format="%Y-%m-%d")
 
 
 def open_requests() -> QuerySet[PrivacyRequest]:
@@ -76,7 +76,7 @@ class HandlerForm(forms.Form):
     handler = forms.ModelChoiceField(User.objects.none(), required=False, empty_label="Nobody yet")
     note = forms.CharField(
         required=False,
-        max_length=limits.QUERY_CHARACTERS,
+        max_length=NOTE_CHARACTERS,
         widget=forms.Textarea({"rows": 3}),
         help_text="Such as how you checked who is asking. It is part of their export, "
         "and is emptied when they are erased.",
@@ -100,9 +100,8 @@ class NewRequestForm(HandlerForm):
     subject = forms.CharField(label="Customer id", max_length=limits.NAME_CHARACTERS)
     unknown = forms.BooleanField(label="Record it although nothing is held", required=False)
     kind = forms.ChoiceField(choices=list(_KINDS.items()), widget=forms.RadioSelect)
-    received_at = forms.DateField(
+    received_at = DayField(
         label="Received on",
-        widget=_DAY,
         help_text=f"The deadline is {register.TIME_TO_ANSWER.days} days later.",
     )
     field_order = ["subject", "unknown", "kind", "received_at"]
@@ -150,7 +149,7 @@ class NewRequest(FormPage):
 
 class RequestForm(HandlerForm):
     status = forms.ChoiceField(choices=PrivacyRequest.Status.choices)
-    due_at = forms.DateField(label="Deadline", widget=_DAY)
+    due_at = DayField(label="Deadline")
     seen = forms.CharField(widget=forms.HiddenInput)
     field_order = ["status", "due_at"]
 
@@ -170,12 +169,7 @@ class Request(FormPage):
 
     @cached_property
     def person(self) -> Subject | None:
-        subject_id: list[UUID | None] = [self.entry.subject_id]
-        people = customers()
-        return (
-            people.filter(id__in=subject_id).first()
-            or people.filter(merges__former_id__in=subject_id).first()
-        )
+        return customers().filter(id__in=[self.entry.subject_id]).first()
 
     def get_form(self, form_class: Any = None) -> RequestForm:
         return RequestForm(self.actor, **self.get_form_kwargs())
@@ -228,9 +222,9 @@ class Request(FormPage):
     def do_export(self) -> HttpResponse:
         if not self.person:
             raise Conflict("This person has been erased, so there is nothing to export.")
-        # An entry from before a merge stays with the former id, so a new one is made.
-        answers = self.entry.id if self.entry.subject_id == self.person.id else None
-        export = request_export(actor=self.actor, subject=self.person.name, request_id=answers)
+        export = request_export(
+            actor=self.actor, subject=self.person.name, request_id=self.entry.id
+        )
         page = reverse("admin:privacy_request", args=[export.request_id])
         return self.done("The export has been started.", page)
 

@@ -28,6 +28,14 @@ def test_a_new_key_is_kept_nowhere(console):
     assert "messages" not in answer.cookies
 
 
+def test_a_keys_page_gives_its_id_and_says_that_it_is_revoked(console):
+    key, _ = create_key(actor=console.actor, role="agent")
+    page = f"/admin/keys/{key.id}/"
+    assert "Revoked" not in console.get(page).text
+    console.post("/admin/keys/", {"action": "revoke", "id": key.id})
+    assert all(words in console.get(page).text for words in ("Revoked", f"<code>{key.id}"))
+
+
 def test_the_last_admin_cannot_step_down(console, staff):
     page = f"/admin/staff/{console.user.id}/"
     for change in ({"roles": "Editor", "is_active": "on"}, {"roles": "Tenant admin"}):
