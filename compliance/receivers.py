@@ -7,8 +7,8 @@ from uuid import UUID
 from compliance.ledger.changes import redo_for_newcomer
 from compliance.ledger.recording import record_change
 from compliance.models import Erasure, PrivacyRequest
-from compliance.states import UnderLegalHold, active_holds
-from core.actors import Actor, Capability
+from compliance.states import require_not_held
+from core.actors import Actor
 from core.errors import Conflict
 from core.isolation import all_subjects_scope
 from memory.models import Memory, Subject
@@ -38,13 +38,8 @@ def restore_states(*, subject: Subject, **kwargs: Any) -> None:
 def refuse_under_hold(*, actor: Actor, memory: Memory, **kwargs: Any) -> None:
     """A shared memory is held with the people whose words it cites."""
     with all_subjects_scope(actor.tenant_id):
-        people = {memory.subject_id, *memory.evidence.values_list("subject_id", flat=True)}
-        if not active_holds().filter(subject__in=people).exists():
-            return
-    if actor.can(Capability.HANDLE_PRIVACY):
-        raise UnderLegalHold("A legal hold keeps this memory. It can be ended or rejected instead.")
-    # Agents and support staff speak with the person, who is not told of a hold.
-    raise Conflict("This memory cannot be deleted at present. Ask a privacy officer.")
+        speakers = memory.evidence.values_list("subject_id", flat=True)
+        require_not_held(actor, {memory.subject_id, *speakers})
 
 
 def move_register(*, source: Subject, target: Subject, **kwargs: Any) -> None:

@@ -81,15 +81,22 @@ def update_request(*, actor: Actor, request_id: UUID, **changes: Any) -> Privacy
 
 
 def begin(
-    *, actor: Actor, subject_id: UUID | None, kind: str, request_id: UUID | None
+    *, actor: Actor, subject_id: UUID | None, kind: str, request_id: UUID | None, whole: bool = True
 ) -> PrivacyRequest:
-    """The entry that an export or erasure answers: by default the oldest open one, or a new one."""
+    """The entry that an export or erasure answers: by default the oldest open one, or a new one.
+
+    Erasing a part is not taken to answer a request, which may be for everything.
+    """
     now = timezone.now()
     theirs = PrivacyRequest.objects.filter(subject_id__in=[subject_id]).order_by("received_at")
     open_ones = theirs.filter(kind=kind, status=PrivacyRequest.Status.OPEN)
-    request = (theirs.filter(id=request_id) if request_id else open_ones).first()
-    if request_id and not request:
-        raise Invalid("This person has no such privacy request.", field="request")
+    request = open_ones.first() if whole else None
+    if request_id:
+        request = theirs.filter(id=request_id).first()
+        if not request:
+            raise Invalid("This person has no such privacy request.", field="request")
+        if kind == PrivacyRequest.Kind.ACCESS and request.kind != kind:
+            raise Invalid("An export answers only a request for access.", field="request")
     request = request or PrivacyRequest(
         tenant_id=actor.tenant_id,
         subject_id=subject_id,

@@ -1,5 +1,6 @@
 """Opt-out, restriction and legal hold: three states of a person, each apart from the others."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from uuid import UUID
 
@@ -8,6 +9,7 @@ from django.utils import timezone
 
 from compliance.ledger.recording import record_change
 from compliance.models import LegalHold
+from compliance.models.requests import NOTE_CHARACTERS
 from compliance.people import lock_or_create
 from core import audit
 from core.actors import Actor, Capability
@@ -70,10 +72,20 @@ def is_held(person: Subject) -> bool:
     return active_holds().filter(subject=person).exists()
 
 
+def require_not_held(actor: Actor, subject_ids: Collection[UUID | None]) -> None:
+    """Call it before deleting something of these people, in a scope that sees them."""
+    if not active_holds().filter(subject__in=subject_ids).exists():
+        return
+    if actor.can(Capability.HANDLE_PRIVACY):
+        raise UnderLegalHold("This cannot be deleted while its person is under a legal hold.")
+    # Agents and support staff speak with the person, who is not told of a hold.
+    raise Conflict("This cannot be deleted at present. Ask a privacy officer.")
+
+
 def place_hold(*, actor: Actor, subject: str, reason: str) -> LegalHold:
     actor.require(Capability.HANDLE_PRIVACY)
-    if not reason.strip():
-        raise Invalid("Give the reason for the hold.", field="reason")
+    if not 0 < len(reason.strip()) <= NOTE_CHARACTERS:
+        raise Invalid(f"Give a reason of 1 to {NOTE_CHARACTERS:,} characters.", field="reason")
     with all_subjects_scope(actor.tenant_id):
         hold = LegalHold.objects.create(
             tenant_id=actor.tenant_id,

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from typing import NamedTuple
 from uuid import UUID
 
+from compliance.states import require_not_held
 from core.actors import Actor, Capability
 from core.errors import Conflict
 from core.isolation import subject_scope
@@ -30,10 +31,11 @@ def reading(actor: Actor, name: str) -> Iterator[Owner]:
 
 @contextmanager
 def removing(actor: Actor, name: str) -> Iterator[Owner]:
-    """Someone who opted out can still have things deleted; a restriction keeps everything."""
+    """Someone who opted out can still have things deleted; a restriction or a hold keeps them."""
     actor.require(Capability.WRITE_MEMORY)
     with reading(actor, name) as owner:
         person = lock_subject(owner.subject_id) if owner.subject_id else None
         if person and person.restricted:
             raise Conflict("Processing of the person's data is restricted.", field="subject")
+        require_not_held(actor, [owner.subject_id])
         yield owner

@@ -3,13 +3,12 @@ from typing import Any
 from rest_framework import serializers
 
 from compliance.models import Erasure, PrivacyRequest, RetentionPolicy
+from compliance.models.requests import NOTE_CHARACTERS
 from compliance.retention.policy import MOST_DAYS
 from core.api.fields import NameField, StrictSerializer, TimeField
 from core.api.paging import PageQuery
 from core.models.audit import MINIMUM_AUDIT_DAYS
 from memory.models import Memory
-
-NOTE_CHARACTERS = 5_000
 
 
 def _counts(about: str) -> serializers.DictField:

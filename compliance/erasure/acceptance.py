@@ -64,6 +64,7 @@ def accept(
             subject_id=subject_id,
             kind=PrivacyRequest.Kind.ERASURE,
             request_id=request_id,
+            whole=entry.extent == Erasure.Extent.SUBJECT,
         ),
         job_id=job.id,
         extent=entry.extent,

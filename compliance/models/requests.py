@@ -5,6 +5,8 @@ from django.utils import timezone
 from core.models import TenantRow
 from core.registry import Excluded, Kept, personal_data
 
+NOTE_CHARACTERS = 5_000
+
 
 @personal_data(
     "The register of privacy requests.",

@@ -6,14 +6,15 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from core import limits
+from core import audit, limits
+from core.actors import Actor
 from core.api.fields import NameField, StrictSerializer
 from core.api.paging import PageQuery, page, page_of
 from core.api.views import ApiView
 from integrations.files import commands
 from integrations.files.paths import clean_path
 from integrations.models import MemoryFileVersion
-from integrations.owners import reading
+from integrations.owners import Owner, reading
 
 
 def _path(**options: Any) -> NameField:
@@ -104,6 +105,11 @@ COMMANDS = {
 }
 
 
+def _note_read(actor: Actor, owner: Owner, action: str) -> None:
+    if owner.reachable:
+        audit.record(actor=actor, action=action, subject_id=owner.subject_id)
+
+
 class FileList(ApiView):
     @extend_schema(
         operation_id="memory_files_list",
@@ -115,6 +121,7 @@ class FileList(ApiView):
         params = self.params(FileQuery)
         with reading(self.actor, self.actor.subject(params["subject"])) as owner:
             files = commands.files_of(owner)
+            _note_read(self.actor, owner, "file.list")
             return Response(
                 page(request, files, params, lambda f: MemoryFileSerializer(f, many=True).data)
             )
@@ -136,4 +143,5 @@ class FileHistory(ApiView):
         with reading(self.actor, self.actor.subject(params["subject"])) as owner:
             file = commands.files_of(owner).filter(path=clean_path(params["path"]))
             versions = MemoryFileVersion.objects.filter(file__in=file)
+            _note_read(self.actor, owner, "file.history")
             return Response(page(request, versions, params, present))

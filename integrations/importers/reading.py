@@ -8,13 +8,20 @@ from typing import Any
 
 from rest_framework.exceptions import ValidationError
 
+from core import limits
 from core.api.parsers import check_storable
 from core.api.problems import explain
-from core.errors import Invalid, KithbaseError
+from core.errors import Invalid, KithbaseError, TooLarge
 
 
 def read_text(path: Path) -> str:
+    """A file is held in memory while it is checked, hence the limit."""
     try:
+        if path.stat().st_size > limits.IMPORT_BYTES:
+            raise TooLarge(
+                f"{path} is larger than {limits.IMPORT_BYTES // 2**20} MiB. "
+                "Split it between conversations or memories, and import each part."
+            )
         return path.read_text(encoding="utf-8-sig")
     except OSError as error:
         raise Invalid(f"{path} cannot be read: {error.strerror}.") from None

@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from core.errors import Invalid
+
 WHOLE_VALUE = "$"
 
 _STEP = re.compile(r"\{[^}]*\}|[^.\[\]{}]+")
@@ -11,8 +13,11 @@ _STEP = re.compile(r"\{[^}]*\}|[^.\[\]{}]+")
 
 def indexed_text(value: Any, paths: Sequence[str]) -> str:
     """Everything written at paths such as `text`, `notes[*].body`, `tags[0]` or `{a,b.c}`."""
-    found = (part for path in paths for part in _at(value, _STEP.findall(path)))
-    return "\n".join(line for part in found for line in _lines(part) if line.strip())
+    if any(path.count("{") > 1 for path in paths):
+        # Each further group would multiply the work.
+        raise Invalid("A path may hold one {...} group.", field="index")
+    found = {id(part): part for path in paths for part in _at(value, _STEP.findall(path))}
+    return "\n".join(line for part in found.values() for line in _lines(part) if line.strip())
 
 
 def _at(value: Any, steps: Sequence[str]) -> Iterator[Any]:

@@ -42,6 +42,15 @@ def test_an_export_cannot_answer_someone_elses_request(ada, officer):
     )
 
 
+def test_neither_a_copy_nor_a_part_closes_a_request_to_erase_everything(ada, officer):
+    ada.says("I live in Lisbon", conversation="chat")
+    entry = officer.api.post("/privacy/requests", {"subject": "ada", "kind": "erasure"}).json()
+    copy = officer.api.post("/exports", {"subject": "ada", "request": entry["id"]})
+    assert copy.status_code == 400
+    officer.erase(conversation="chat")
+    assert officer.api.get(f"/privacy/requests/{entry['id']}").json()["status"] == "open"
+
+
 def test_an_opt_out_stores_nothing_new(ada, officer):
     officer.api.post("/privacy/state", {"subject": "ada", "opted_out": True})
     assert ada.send(MARKER).status_code == 409

@@ -1,4 +1,5 @@
 import asyncio
+import inspect
 import subprocess
 import sys
 from datetime import UTC, datetime
@@ -11,7 +12,7 @@ from openai.types.chat import ChatCompletionMessage
 import kithbase_client as errors
 from core.isolation import all_subjects_scope
 from core.models import Job, Tenant
-from kithbase_client import AsyncKithbase, Kithbase, types
+from kithbase_client import AsyncKithbase, Kithbase, calls, types
 from kithbase_client.langchain import KithbaseRetriever
 
 RETURNS = {"external_id": "returns", "title": "Returns", "content": "Return goods within 14 days."}
@@ -157,3 +158,13 @@ def test_the_client_imports_neither_the_server_nor_its_extras():
     folder = Path(errors.__file__).parents[1]
     loaded = subprocess.check_output([sys.executable, "-c", script], cwd=folder, text=True).split()
     assert {"django", "langgraph", "langchain_core", "anthropic"}.isdisjoint(loaded)
+
+
+def test_both_clients_offer_every_call():
+    described = {
+        name
+        for name, call in vars(calls).items()
+        if inspect.isfunction(call) and call.__module__ == calls.__name__
+    }
+    for client in (Kithbase, AsyncKithbase):
+        assert {getattr(client, name).__name__ for name in described} == described

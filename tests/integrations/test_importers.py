@@ -4,6 +4,7 @@ from io import StringIO
 import pytest
 from django.core.management import CommandError, call_command
 
+from core import limits
 from core.isolation import all_subjects_scope
 from core.models import Job
 from integrations.models import ImportBatch, ImportedItem
@@ -147,3 +148,11 @@ def test_undo_stops_work_that_is_still_queued(run, run_jobs, memories):
     run("undo", run("transcripts", content=lines(LINE)).split()[0])
     run_jobs()
     assert memories(status="any") == []
+
+
+@pytest.mark.parametrize("format", ["transcripts", "mem0"])
+def test_a_file_past_the_limit_is_refused_unread(run, tmp_path, format):
+    with (tmp_path / "large").open("wb") as file:
+        file.truncate(limits.IMPORT_BYTES + 1)
+    with pytest.raises(CommandError, match="larger than 256 MiB"):
+        run(format, str(tmp_path / "large"))

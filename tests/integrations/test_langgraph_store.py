@@ -184,3 +184,9 @@ def test_the_subjects_states_are_respected(store, tenant):
     assert store.search(ADA) == []
     with pytest.raises(ConflictError):
         store.delete(NOTES, "a")
+
+
+def test_an_index_path_that_multiplies_its_work_is_refused(api):
+    item = {"subject": "ada", "namespace": ["notes"], "key": "k", "value": {"text": "Bees"}}
+    refused = api.post("/store/put", {**item, "index": ["{$,$}" * 10]})
+    assert (refused.status_code, "one {...} group" in refused.text) == (400, True)

@@ -59,3 +59,15 @@ def test_items_files_and_tasks_are_exported_and_erased(api, kithbase, run_jobs, 
     kithbase.wait(erasure["job"])
     assert "1 erased before" in import_memory()
     assert tables_with_the_marker() == set()
+
+
+def test_a_hold_keeps_files_and_items_and_listing_files_is_audited(api):
+    file = {"subject": "ada", "path": "/memories/a"}
+    item = {"subject": "ada", "namespace": ["notes"], "key": "k"}
+    api.post("/memory-files/create", {**file, "file_text": MARKER})
+    api.post("/store/put", {**item, "value": {"text": MARKER}})
+    api.post("/holds", {"subject": "ada", "reason": "Claim 17"})
+    assert api.post("/memory-files/delete", file).status_code == 409
+    assert api.post("/store/delete", item).status_code == 409
+    assert MARKER in api.get("/memory-files", {"subject": "ada"}).text
+    assert api.get("/audit", {"subject": "ada", "action": "file.list"}).json()["results"]
