@@ -209,7 +209,8 @@ def _closeness(query: str) -> RawSQL:
     return RawSQL(
         """SELECT -(v.vector <#> %s::halfvec) FROM integrations_storevector v
            WHERE v.owner_id = integrations_storeitem.id AND v.space_id = %s""",
-        [vector.parameter, vector.space.id],
+        # As text: the ORM hashes an expression that it orders by.
+        [vector.parameter.to_text(), vector.space.id],
         FloatField(),
     )
 
