@@ -1,11 +1,9 @@
 """Deleting for good: whole documents, and retired versions that have outlived their retention."""
 
 from datetime import datetime
-from functools import partial
 from uuid import UUID
 
 from django.core.files.storage import default_storage
-from django.db import transaction
 from django.db.models import Q
 from django.dispatch import Signal
 
@@ -88,5 +86,6 @@ def _delete(document: Document, versions: list[Version]) -> None:
     Job.objects.filter(id__in=[v.job_id for v in versions], status=Job.Status.FAILED).delete()
     # A rollback shares the file of the version that it restored.
     still_used = set(document.versions.values_list("file", flat=True))
+    # Before the commit: a row that outlives a fault can be purged again, but not a file.
     for name in {version.file.name for version in versions if version.file} - still_used:
-        transaction.on_commit(partial(default_storage.delete, name))
+        default_storage.delete(name)

@@ -101,9 +101,7 @@ def write(name: str, content: str) -> None:
             for path in (storage.path(name), storage.location):
                 _sync(Path(path))
     except Exception as error:
-        raise LedgerError(
-            f"The erasure ledger cannot be written ({type(error).__name__})."
-        ) from error
+        raise LedgerError(f"The erasure ledger cannot be written: {_cause(error)}") from error
 
 
 def write_origin(origin: UUID) -> None:
@@ -117,13 +115,17 @@ def listing() -> tuple[list[str], list[str]]:
     except FileNotFoundError:
         return [], []
     except Exception as error:
-        raise LedgerError(f"The erasure ledger cannot be read ({type(error).__name__}).") from error
+        raise LedgerError(f"The erasure ledger cannot be read: {_cause(error)}") from error
     origins = [Path(name).stem.removeprefix(_ORIGIN) for name in files if name.startswith(_ORIGIN)]
     return origins, sorted(filter(_ENTRY_NAME.match, files), key=lambda name: name.split("-")[1])
 
 
 def _name(kind: str, accepted_at: datetime, id: UUID) -> str:
     return f"{kind}-{accepted_at:%Y%m%dT%H%M%S%f}-{id}.json"
+
+
+def _cause(error: Exception) -> str:
+    return error.detail if isinstance(error, Unavailable) else f"{type(error).__name__}."
 
 
 def _signature(fields: dict[str, object]) -> str:

@@ -17,7 +17,7 @@ def _folder(location: str | Path) -> dict[str, Any]:
 def _bucket(name: str, prefix: str) -> dict[str, Any]:
     # boto3 reads the address, region and credentials from its own AWS_* variables.
     options = {"bucket_name": name, "location": prefix, "max_memory_size": 8 * 1024 * 1024}
-    return {"BACKEND": "storages.backends.s3.S3Storage", "OPTIONS": options}
+    return {"BACKEND": "core.storage.Bucket", "OPTIONS": options}
 
 
 _files_bucket = env.str("KITHBASE_S3_BUCKET", "")

@@ -31,7 +31,8 @@ def problem(
         "detail": detail,
         "errors": errors or [],
     }
-    return JsonResponse(body, status=status, content_type=MEDIA_TYPE)
+    headers = {"Retry-After": "2"} if status == HTTPStatus.SERVICE_UNAVAILABLE else None
+    return JsonResponse(body, status=status, content_type=MEDIA_TYPE, headers=headers)
 
 
 def handle_exception(error: Exception, context: Any = None) -> HttpResponse:
@@ -52,9 +53,7 @@ def handle_exception(error: Exception, context: Any = None) -> HttpResponse:
         return problem(400, "invalid", str(error))
     logger.error("A request failed", exc_info=error)
     if isinstance(error, OperationalError | InterfaceError):
-        response = problem(503, "unavailable", "The database is unavailable. Try again shortly.")
-        response["Retry-After"] = 2
-        return response
+        return problem(503, "unavailable", "The database is unavailable. Try again shortly.")
     return problem(500, "internal", "An unexpected error. The server's log has the traceback.")
 
 

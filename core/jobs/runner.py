@@ -14,7 +14,7 @@ from django.db.models import Q
 from django.utils import timezone
 
 from core.database import query
-from core.errors import KithbaseError
+from core.errors import KithbaseError, Unavailable
 from core.isolation import queue_scope
 from core.jobs.queue import KINDS, JobFailed, TryAgain
 from core.models import Job
@@ -66,10 +66,10 @@ def _run(job: Job) -> None:
         if job.attempts > MAX_ATTEMPTS:
             raise JobFailed("The worker stopped each time it ran this job.")
         result = KINDS[job.kind].run(job)
+    except (TryAgain, Unavailable) as error:
+        _retry(job, str(error))
     except (JobFailed, KithbaseError) as error:
         _fail(job, str(error))
-    except TryAgain as error:
-        _retry(job, str(error))
     except Exception as error:
         logger.exception("Job %s (%s) raised", job.id, job.kind)
         _retry(job, f"Unexpected {type(error).__name__}. The worker's log has the traceback.")
