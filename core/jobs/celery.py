@@ -2,20 +2,28 @@
 
 import os
 import threading
+import time
 from typing import Any
 
 from celery import Celery, signals
+from kombu import Exchange, Queue
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "config.settings")
+# Django's checks import every view, which neither a worker nor the scheduler uses.
+os.environ.setdefault("CELERY_SKIP_CHECKS", "1")
 
 QUEUES = ("live", "bulk")
 WAKE_SECONDS = 3
+_OUTSIDE_BROKER = os.environ.get("CELERY_BROKER_URL", "").partition(":")[0]
+_ON_RABBITMQ = "amqp" in _OUTSIDE_BROKER
 
 app = Celery("kithbase")
 app.config_from_object("django.conf:settings", namespace="CELERY")
 app.conf.update(
     task_ignore_result=True,
     task_default_queue="live",
+    # RabbitMQ ends a worker that owes an acknowledgement for 30 minutes, as behind a long import.
+    task_queues=[Queue(name, Exchange(name), name, no_ack=_ON_RABBITMQ) for name in QUEUES],
     broker_connection_max_retries=None,
     worker_hijack_root_logger=False,
     worker_enable_remote_control=False,
@@ -34,6 +42,14 @@ app.conf.update(
         "periodic jobs": {"task": "enqueue_periodic", "schedule": 60, "options": {"expires": 60}},
     },
 )
+if _OUTSIDE_BROKER:
+    # A request waits while its wake-up is sent, and by default would wait for ever.
+    app.conf.broker_transport_options = {
+        "max_retries": 0,
+        "socket_connect_timeout": 2,
+        "socket_timeout": 2,
+        "write_timeout": 2,
+    }
 
 _stopping = threading.Event()
 
@@ -65,9 +81,14 @@ def drain_queue(queue: str) -> None:
     from core.jobs.runner import report_alive, run_next
 
     try:
-        report_alive(queue)
-        while not _stopping.is_set() and run_next(queue):
-            pass
+        next_report = 0.0
+        while not _stopping.is_set():
+            # A backlog keeps every thread in this loop, so the next wake-up cannot be relied on.
+            if time.monotonic() >= next_report:
+                report_alive(queue)
+                next_report = time.monotonic() + WAKE_SECONDS
+            if not run_next(queue):
+                break
     finally:
         connection.close()
 

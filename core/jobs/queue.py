@@ -1,6 +1,7 @@
 """A job is a database row. The broker only wakes workers, so losing its messages loses nothing."""
 
 import logging
+import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime, timedelta
@@ -16,6 +17,10 @@ from core.models import Job
 logger = logging.getLogger(__name__)
 
 Handler = Callable[[Job], dict[str, Any] | None]
+
+# After a failed wake-up, so that a silent broker does not hold up every write.
+_BROKER_REST_SECONDS = 15
+_broker_rests_until = 0.0
 
 
 class JobFailed(Exception):
@@ -82,8 +87,12 @@ def enqueue(
 def wake(queue: str) -> None:
     from core.jobs.celery import drain_queue
 
+    global _broker_rests_until
+    if time.monotonic() < _broker_rests_until:
+        return
     try:
         drain_queue.apply_async([str(queue)], queue=str(queue), retry=False)
     except Exception:
         # The job is safe in its table, and the scheduler wakes workers every few seconds.
         logger.warning("The broker did not take a wake-up", exc_info=True)
+        _broker_rests_until = time.monotonic() + _BROKER_REST_SECONDS

@@ -1,6 +1,9 @@
 from core.isolation import tenant_scope
-from core.jobs.queue import enqueue
+from core.jobs.celery import drain_queue
+from core.jobs.queue import KINDS, JobKind, enqueue
 from core.jobs.runner import report_alive
+from core.jobs.status import idle_queues
+from core.models import QueuePulse
 
 
 def test_probes_answer_by_address_without_a_key(db, client):
@@ -25,3 +28,19 @@ def test_metrics_need_their_token_and_name_routes_not_paths(api, tenant, client,
     assert 'kithbase_jobs{queue="live",status="queued"} 1.0' in text
     assert 'route="api/v1/jobs/<uuid:id>"' in text
     assert str(job.id) not in text
+
+
+def test_a_worker_that_is_busy_with_a_backlog_still_counts_as_running(tenant, monkeypatch):
+    idle_meanwhile = []
+
+    def long_after_the_last_report(job):
+        idle_meanwhile.extend(idle_queues())
+        QueuePulse.objects.all().delete()
+
+    monkeypatch.setitem(KINDS, "test", JobKind(long_after_the_last_report, None, None))
+    monkeypatch.setattr("core.jobs.celery.WAKE_SECONDS", 0)
+    with tenant_scope(tenant.id):
+        for _ in range(2):
+            enqueue("test", tenant_id=tenant.id)
+    drain_queue("live")
+    assert idle_meanwhile == ["bulk", "bulk"]
