@@ -1,6 +1,5 @@
 """Limits on input; docs/limits.md states them."""
 
-JSON_BODY_BYTES = 64 * 1024 * 1024
 JSON_DEPTH = 32
 FILE_BYTES = 64 * 1024 * 1024
 # The largest file, and room for the fields beside it.

@@ -8,7 +8,7 @@ from rest_framework.negotiation import DefaultContentNegotiation
 from rest_framework.parsers import BaseParser
 
 from core import limits
-from core.errors import Invalid, TooLarge
+from core.errors import Invalid
 
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 _TOO_DEEP = f"JSON may nest at most {limits.JSON_DEPTH} levels."
@@ -23,9 +23,6 @@ class BoundedJSONParser(BaseParser):
         media_type: str | None = None,
         parser_context: Mapping[str, Any] | None = None,
     ) -> Any:
-        declared = int(getattr(stream, "META", {}).get("CONTENT_LENGTH") or 0)
-        if declared > limits.JSON_BODY_BYTES:
-            raise TooLarge(f"A JSON body holds at most {limits.JSON_BODY_BYTES:,} bytes.")
         try:
             data = json.load(stream)
         except RecursionError:

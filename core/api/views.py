@@ -31,7 +31,10 @@ class ApiView(APIView):
     def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
         super().initial(request, *args, **kwargs)
         if int(request.META.get("CONTENT_LENGTH") or 0) > limits.BODY_BYTES:
-            raise TooLarge(f"A file or a JSON body holds at most {limits.FILE_BYTES:,} bytes.")
+            raise TooLarge(
+                f"A request's body holds at most {limits.BODY_BYTES // 2**20} MiB, "
+                f"and a file in it {limits.FILE_BYTES // 2**20} MiB."
+            )
         check_storable(kwargs)
         method = str(request.method).lower()
         if method in ("get", "head", "options"):

@@ -1,3 +1,4 @@
+import os
 from functools import cache
 
 import pytest
@@ -8,6 +9,7 @@ from core.models import Job
 from memory.models import MemoryConflict
 
 MARKER = "quince-harbour"
+SEED = int(os.environ.get("SEED", "0"))
 
 
 @cache

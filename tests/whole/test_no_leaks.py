@@ -1,12 +1,18 @@
 """Random writes, publishes, grants and erasures, checked against a model of who may see what."""
 
 import json
+import os
 import re
 from itertools import count
 
-from hypothesis import HealthCheck, Phase, settings
+from hypothesis import HealthCheck, Phase, seed, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, rule, run_state_machine_as_test
+
+from tests.whole.conftest import SEED
+
+RUNS = int(os.environ.get("LEAK_RUNS", "5"))
+STEPS = int(os.environ.get("LEAK_STEPS", "20"))
 
 tenants = st.sampled_from(["north", "south"])
 subjects = st.sampled_from(["ada", "bob"])
@@ -120,9 +126,9 @@ class Service(RuleBasedStateMachine):
 
 def test_no_sequence_of_changes_shows_foreign_erased_or_retired_text(api_for, run_jobs):
     limits = settings(
-        max_examples=5,
-        stateful_step_count=20,
+        max_examples=RUNS,
+        stateful_step_count=STEPS,
         phases=[Phase.generate],
         suppress_health_check=list(HealthCheck),
     )
-    run_state_machine_as_test(lambda: Service(api_for, run_jobs), settings=limits)
+    run_state_machine_as_test(seed(SEED)(lambda: Service(api_for, run_jobs)), settings=limits)

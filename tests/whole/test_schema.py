@@ -4,7 +4,7 @@ import os
 
 import schemathesis
 from django.core.wsgi import get_wsgi_application
-from hypothesis import HealthCheck, Phase, given, settings
+from hypothesis import HealthCheck, Phase, given, seed, settings
 from schemathesis.checks import not_a_server_error
 from schemathesis.specs.openapi.checks import (
     content_type_conformance,
@@ -12,7 +12,7 @@ from schemathesis.specs.openapi.checks import (
     status_code_conformance,
 )
 
-from tests.whole.conftest import openapi
+from tests.whole.conftest import SEED, openapi
 
 CHECKS = [
     not_a_server_error,
@@ -42,13 +42,24 @@ def exercise(operation, secret, real_id):
     valid = operation.as_strategy()
     invalid = operation.as_strategy(generation_mode=schemathesis.GenerationMode.NEGATIVE)
 
+    @seed(SEED)
     @settings(
         max_examples=EXAMPLES, phases=[Phase.generate], suppress_health_check=list(HealthCheck)
     )
     @given(valid | invalid if operation.body else valid)
     def run(case):
-        if real_id and "id" in case.path_parameters:
-            case.path_parameters["id"] = str(real_id)
+        aim_at_real_rows(case, real_id)
         case.call_and_validate(headers={"Authorization": f"Bearer {secret}"}, checks=CHECKS)
 
     run()
+
+
+def aim_at_real_rows(case, real_id):
+    """Random ids find nothing, and the code behind the look-up would never run."""
+    real = {"id": str(real_id), "number": 1, "position": 0} if real_id else {}
+    for name in real.keys() & case.path_parameters.keys():
+        case.path_parameters[name] = real[name]
+    for fields in (case.body, case.query):
+        subject = fields.get("subject") if isinstance(fields, dict) else None
+        if isinstance(subject, str) and len(subject) % 2 and "erasures" not in case.path:
+            fields["subject"] = "ada"
