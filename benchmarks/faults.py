@@ -12,7 +12,8 @@ from typing import Any
 import psutil
 import redis
 
-from benchmarks.stack import Api, Installation, Refused, free_port, installation, redis_server
+from benchmarks.servers import redis_server
+from benchmarks.stack import Api, Installation, Refused, free_port, installation
 from tests.mock_endpoint import serve_embeddings
 
 SECONDS_BETWEEN_FAULTS = 12
@@ -84,7 +85,7 @@ def main() -> None:
         endpoint = running.enter_context(serve_embeddings())
         environment = {"KITHBASE_EMBEDDER": "openai:mock", "KITHBASE_EMBEDDER_URL": endpoint.url}
         if parser.parse_args().redis:
-            environment["CELERY_BROKER_URL"] = running.enter_context(redis_server())
+            environment |= running.enter_context(redis_server()).environment
         stack = running.enter_context(installation(**environment))
         stack.up(port := free_port())
         key = stack.key("faults")

@@ -30,10 +30,15 @@ class Api:
     def __init__(self, port: int, key: str = "", prefix: str = "/api/v1") -> None:
         self.port, self.key, self.prefix = port, key, prefix
         self._connection = HTTPConnection("127.0.0.1", port, timeout=600)
+        self._used_at = time.monotonic()
 
     def call(self, method: str, path: str, body: Any = None, **headers: str) -> Any:
         headers |= {"Authorization": f"Bearer {self.key}", "Content-Type": "application/json"}
         data = None if body is None else json.dumps(body).encode()
+        # The server closes a connection that has been idle for 30 seconds.
+        if time.monotonic() - self._used_at > 20:
+            self._connection.close()
+        self._used_at = time.monotonic()
         try:
             self._connection.request(method, self.prefix + path, data, headers)
             response = self._connection.getresponse()
@@ -70,16 +75,11 @@ def free_port() -> int:
         return listener.getsockname()[1]
 
 
-def _accepts(port: int) -> bool:
-    with socket.create_connection(("127.0.0.1", port)):
-        return True
-
-
 class Installation:
     """A data folder with its environment, and the processes started on it."""
 
     def __init__(self, folder: Path, **environment: str) -> None:
-        ours = ("KITHBASE_", "DJANGO_", "CELERY_", "DATABASE_URL")
+        ours = ("KITHBASE_", "DJANGO_", "CELERY_", "AWS_", "DATABASE_URL")
         inherited = {k: v for k, v in os.environ.items() if not k.startswith(ours)}
         self.folder = folder
         self.log = folder.with_suffix(".log")
@@ -156,15 +156,3 @@ def installation(**environment: str) -> Iterator[Installation]:
     finally:
         made.stop()
         shutil.rmtree(root, ignore_errors=True)
-
-
-@contextmanager
-def redis_server() -> Iterator[str]:
-    port = free_port()
-    command = ["redis-server", "--bind", "127.0.0.1", "--port", str(port), "--save", ""]
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL) as server:
-        try:
-            wait_until(lambda: _accepts(port))
-            yield f"redis://127.0.0.1:{port}/0"
-        finally:
-            server.terminate()
