@@ -20,6 +20,8 @@ services:
     restart: unless-stopped
     # A failed statement would put personal text in the log.
     command: postgres -c log_min_error_statement=panic -c log_error_verbosity=terse -c jit=off
+    # Parallel index builds need more shared memory than Docker's 64 MB.
+    shm_size: 1g
     environment:
       POSTGRES_DB: kithbase
       POSTGRES_USER: kithbase_owner

@@ -137,7 +137,8 @@ def s3_server(bucket: str) -> Iterator[Server]:
             "s3.port.iceberg": 0,
         }
         command = ["weed", "server", *(f"-{name}={value}" for name, value in flags.items())]
-        server = Server(command, stores, cwd=folder, env={"PATH": os.environ["PATH"], **account})
+        environment = {"PATH": os.environ["PATH"], **account}
+        server = Server(command, stores, cwd=folder, env=environment, stderr=subprocess.DEVNULL)
         with server.running(
             KITHBASE_S3_BUCKET=bucket,
             AWS_EC2_METADATA_DISABLED="true",

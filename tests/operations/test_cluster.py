@@ -228,7 +228,7 @@ def test_machines_that_share_only_a_bucket_keep_files_erasures_and_backups(clust
     def upload(api, name):
         return send(api, "POST", "/documents", files={"file": (name, b"Oil the chain monthly.")})
 
-    document = f"/documents/{upload(first, 'chain.md').json()['id']}"
+    kept, purged = (f"/documents/{upload(first, name).json()['id']}" for name in ("a.md", "b.md"))
     for subject in ("ada", "bob"):
         say(first, subject)
     exports = {name: first.post("/exports", {"subject": name}) for name in ("ada", "bob")}
@@ -236,17 +236,16 @@ def test_machines_that_share_only_a_bucket_keep_files_erasures_and_backups(clust
     assert second.post("/knowledge/search", {"query": "chain"})["results"]
     assert SAID in exported_text(second, exports["ada"])
     backup = str(tmp_path / "backup")
-    assert "3 stored files" in succeeded(cluster.admin.run("backup", backup))
+    assert "4 stored files" in succeeded(cluster.admin.run("backup", backup))
 
     with storage.away():
         for refused in (
             upload(first, "brakes.md"),
-            send(first, "GET", f"{document}/versions/1/file"),
-            send(first, "DELETE", document),
+            send(first, "GET", f"{kept}/versions/1/file"),
+            send(first, "DELETE", purged),
             send(second, "GET", f"/exports/{exports['ada']['id']}/archive"),
             send(second, "POST", "/erasures", json={"subject": "bob"}),
         ):
-            print("TOOK", refused.elapsed, refused.text)
             assert refused.status_code == 503, refused.text
             assert "Retry-After" in refused.headers
         [cause] = cluster.admin.run("backup", str(tmp_path / "none")).stderr.splitlines()
@@ -259,22 +258,25 @@ def test_machines_that_share_only_a_bucket_keep_files_erasures_and_backups(clust
     if first.get(waiting)["status"] == "failed":  # The server took longer than its attempts.
         first.post(f"{waiting}/retry")
     first.settle(60)
-    assert len(first.get("/documents")["results"]) == 1
+    assert len(first.get("/documents")["results"]) == 2
     assert len(stored("/exports/")) == 3
 
     second.post("/erasures", {"subject": "ada"})
-    first.call("DELETE", document)
+    first.call("DELETE", purged)
     first.settle(60)
-    assert [len(stored(kind)) for kind in ("/exports/", "/documents/", "/erasure-")] == [1, 0, 1]
+    assert [len(stored(kind)) for kind in ("/exports/", "/documents/", "/erasure-")] == [1, 1, 1]
     assert not any(path.is_file() for each in cluster.machines for path in each.folder.rglob("*"))
 
     cluster.stop()
-    assert "Erasures applied again: 1" in succeeded(cluster.admin.run("restore", backup))
+    servers.s3_client(storage.environment).delete_object(
+        Bucket="kithbase", Key=stored("/documents/")[0]
+    )
+    assert "applied again: 2" in succeeded(cluster.admin.run("restore", backup))
     _, restored = cluster.start()
-    assert send(restored, "GET", f"{document}/versions/1/file").text == "Oil the chain monthly."
+    assert send(restored, "GET", f"{kept}/versions/1/file").text == "Oil the chain monthly."
     assert SAID in exported_text(restored, exports["bob"])
     assert restored.get("/memories?subject=ada")["results"] == []
-    assert len(stored("/exports/")) == 1
+    assert [len(stored(kind)) for kind in ("/exports/", "/documents/")] == [1, 1]
 
 
 def test_a_role_that_bypasses_row_level_security_is_refused(database):
