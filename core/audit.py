@@ -1,3 +1,4 @@
+from collections.abc import Iterable
 from datetime import datetime
 from uuid import UUID
 
@@ -6,6 +7,9 @@ from django.db.models import Model
 from core.actors import Actor
 from core.isolation import last_subject
 from core.models import AuditEntry
+from core.rows import insert_rows
+
+Detail = int | float | bool | UUID | datetime | str | list[UUID] | None
 
 
 def record(
@@ -14,7 +18,7 @@ def record(
     action: str,
     target: Model | None = None,
     subject_id: UUID | None = None,
-    **details: int | float | bool | UUID | datetime | str | list[UUID] | None,
+    **details: Detail,
 ) -> None:
     """Append an entry in the caller's transaction and scope.
 
@@ -22,7 +26,22 @@ def record(
     """
     if subject_id:
         last_subject.set(subject_id)
-    AuditEntry.objects.create(
+    insert_rows([_entry(actor, action, target, subject_id, details)])
+
+
+def record_each(*, actor: Actor, action: str, targets: Iterable[Model]) -> None:
+    """An entry for each target, in one statement."""
+    insert_rows([_entry(actor, action, target, None, {}) for target in targets])
+
+
+def _entry(
+    actor: Actor,
+    action: str,
+    target: Model | None,
+    subject_id: UUID | None,
+    details: dict[str, Detail],
+) -> AuditEntry:
+    return AuditEntry(
         tenant_id=actor.tenant_id,
         actor_kind=actor.kind,
         actor_id=actor.user_id,

@@ -7,6 +7,7 @@ from core.database import lock_until_commit
 from core.errors import Conflict, Invalid, NotFound
 from core.isolation import tenant_scope
 from core.models import Tenant, User
+from core.rows import select_rows
 from knowledge import access
 from knowledge.access import Level
 from knowledge.grants import write_grant
@@ -33,8 +34,8 @@ def create_collection(*, actor: Actor, name: str, description: str = "") -> Coll
 
 def collection_named(actor: Actor, name: str) -> Collection:
     """The collection of that name, created if it is new. Call it inside the tenant's scope."""
-    if found := Collection.objects.filter(name=name).first():
-        return found
+    if found := select_rows(Collection, "WHERE name = %s", [name]):
+        return found[0]
     lock_until_commit(f"collections of {actor.tenant_id}")
     return Collection.objects.filter(name=name).first() or create_collection(actor=actor, name=name)
 

@@ -13,6 +13,7 @@ from core.database import lock_until_commit
 from core.errors import Conflict, Forbidden, Invalid
 from core.isolation import tenant_scope
 from core.models import Job
+from core.rows import select_rows
 from core.tenants import storage_path
 from knowledge import access, lifecycle, publishing
 from knowledge.access import BULKY, Level
@@ -20,10 +21,13 @@ from knowledge.collections import collection_named
 from knowledge.documents import move
 from knowledge.models import DEFAULT_COLLECTION, Document, Version
 from knowledge.models.documents import EXTERNAL_ID_CHARACTERS, NOTE_CHARACTERS
+from knowledge.readers import TEXT_FORMATS
 from knowledge.sources import Source, check_length
 
 # Indexing more than this takes long enough to hold up the jobs that people are waiting for.
 _BULK_SIZE = 200_000
+# Up to this size, a job of its own would cost a good part of what embedding the text does.
+_SMALL_SIZE = 10_000
 
 
 @dataclass(frozen=True)
@@ -89,7 +93,10 @@ def save_document(
         if isinstance(source.content, bytes):
             version.file = path
         bulk = bool(folder) or len(source.content) > _BULK_SIZE
-        publishing.add_version(actor, document, version, publish, publish_at, bulk=bulk)
+        small = version.format in TEXT_FORMATS and len(source.content) <= _SMALL_SIZE
+        publishing.add_version(
+            actor, document, version, publish, publish_at, bulk=bulk, small=small
+        )
         if isinstance(source.content, bytes):
             # Last, so that a refusal leaves no file behind.
             default_storage.save(path, ContentFile(source.content))
@@ -100,14 +107,18 @@ def _document(
     actor: Actor, level: Level, external_id: str, collection: str | None, folder: str
 ) -> Document:
     lock_until_commit(f"document {external_id} of {actor.tenant_id}")
-    known = Document.objects.filter(tenant_id=actor.tenant_id, external_id=external_id)
-    document = known.select_for_update(no_key=True).first()
-    if not document:
+    known = select_rows(
+        Document,
+        "WHERE tenant_id = %s AND external_id = %s FOR NO KEY UPDATE",
+        [actor.tenant_id, external_id],
+    )
+    if not known:
         home = collection_named(actor, collection or DEFAULT_COLLECTION)
         access.require_in(actor, level, home)
         return Document(
             tenant_id=actor.tenant_id, collection=home, external_id=external_id, source=folder
         )
+    [document] = known
     if not access.may(actor, level, document):
         raise Forbidden(f"You have no grant to {level} this document.", field="external_id")
     if collection and collection != document.collection.name:

@@ -1,11 +1,13 @@
 """The job that reads a version, splits and embeds it, and lets it go live.
 
 The slow work happens outside any transaction. One transaction then stores all of it, so a crash
-or a second worker leaves either the whole version or nothing.
+or a second worker leaves either the whole version or nothing. Small versions that are waiting
+at the same time share the embedder's batches and that transaction.
 """
 
 import hashlib
 import json
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import PurePath
 from typing import Any
@@ -14,8 +16,9 @@ from uuid import UUID
 import numpy as np
 
 from core import limits
-from core.database import query
+from core.database import array_literal, query
 from core.isolation import tenant_scope
+from core.rows import insert_rows, select_rows, update_rows
 from knowledge import lifecycle
 from knowledge.markup import searchable_text, without_markup
 from knowledge.models import Document, Passage, PassageVector, Version
@@ -33,35 +36,49 @@ _BATCH = 256
 _READ_FIELDS = ["title", "language", "metadata", "text", "content", "warnings", "indexing", "error"]
 
 
-@dataclass(frozen=True)
+@dataclass
 class _Prepared:
+    version: Version
     passages: list[Passage]
-    embedded: Embedded
-    newly_embedded: int
+    # What is embedded for each passage, by its digest.
+    texts: dict[str, str]
+    newly_embedded: int = 0
 
 
-def index_version(*, tenant_id: UUID, version_id: UUID) -> dict[str, Any]:
-    """Raises UnreadableFile or EmbedderUnavailable, and then has changed nothing."""
+def index_versions(*, tenant_id: UUID, version_ids: Sequence[UUID]) -> list[dict[str, Any]]:
+    """A result for each. Raises UnreadableFile or EmbedderUnavailable, having changed nothing."""
     with tenant_scope(tenant_id):
-        version = Version.objects.select_related("document").filter(id=version_id).first()
-    if not version:
-        return {"deleted": True}
-    outcome = {"document_id": version.document_id, "version": version.number}
-    if version.indexing == Version.Indexing.READY:
-        return {**outcome, "warnings": version.warnings}
+        versions = select_rows(Version, "WHERE id = ANY(%s::uuid[])", [array_literal(version_ids)])
+        names = dict(
+            query(
+                "SELECT id, external_id FROM knowledge_document WHERE id = ANY(%s::uuid[])",
+                [array_literal(version.document_id for version in versions)],
+            )
+        )
+    results: dict[UUID, dict[str, Any]] = {
+        version.id: _result(version)
+        for version in versions
+        if version.indexing == Version.Indexing.READY
+    }
+    unread = [v for v in versions if v.id not in results and v.document_id in names]
+    if prepared := [_prepare(version, names[version.document_id]) for version in unread]:
+        space = active_space()
+        vectors = _embed(prepared, space)
+        with tenant_scope(tenant_id):
+            documents = _locked_documents([each.version.document_id for each in prepared])
+            prepared = [each for each in prepared if each.version.document_id in documents]
+            _store(_still_unindexed(prepared), documents, space, vectors)
+            lifecycle.advance(*documents.values())
+        for each in prepared:
+            counts = {"passages": len(each.passages), "embedded": each.newly_embedded}
+            results[each.version.id] = _result(each.version) | counts
+    return [results.get(version_id, {"deleted": True}) for version_id in version_ids]
 
-    prepared = _prepare(version)
-    with tenant_scope(tenant_id):
-        documents = Document.objects.select_for_update(no_key=True)
-        document = documents.filter(id=version.document_id).first()
-        if not document:
-            return {"deleted": True}
-        _store(document, version, prepared)
-        lifecycle.advance(document)
+
+def _result(version: Version) -> dict[str, Any]:
     return {
-        **outcome,
-        "passages": len(prepared.passages),
-        "embedded": prepared.newly_embedded,
+        "document_id": version.document_id,
+        "version": version.number,
         "warnings": version.warnings,
     }
 
@@ -74,41 +91,49 @@ def record_failure(*, tenant_id: UUID, version_id: UUID, error: str, final: bool
         unindexed.update(indexing=indexing, error=error)
 
 
-def _prepare(version: Version) -> _Prepared:
+def _prepare(version: Version, external_id: str) -> _Prepared:
     reading = read(_original(version), version.format)
-    _complete(version, reading)
-    passages, texts = [], []
+    _complete(version, reading, external_id)
+    prepared = _Prepared(version, [], {})
     spans = split(reading, title=version.title, window=WINDOW, count_tokens=count_tokens)
     for position, span in enumerate(spans):
         quote = span.quote(reading.text)
-        texts.append(searchable_text(title=version.title, heading=span.heading, text=quote))
-        passages.append(
+        text = searchable_text(title=version.title, heading=span.heading, text=quote)
+        digest = hashlib.blake2b(text.encode(), digest_size=16).hexdigest()
+        prepared.texts[digest] = text
+        prepared.passages.append(
             Passage(
                 tenant_id=version.tenant_id,
-                version=version,
+                version_id=version.id,
                 position=position,
                 heading=span.heading,
                 page=span.page,
                 start=span.start,
                 end=span.end,
                 text=quote,
-                digest=hashlib.blake2b(texts[-1].encode(), digest_size=16).hexdigest(),
-                terms=bm25.pack(terms(texts[-1], version.language)),
+                digest=digest,
+                terms=bm25.pack(terms(text, version.language)),
                 analysis_version=ANALYSIS_VERSION,
             )
         )
-    space = active_space()
-    vectors = _earlier_vectors(version, space, [passage.digest for passage in passages])
-    new = list(
-        {
-            p.digest: t for p, t in zip(passages, texts, strict=True) if p.digest not in vectors
-        }.items()
-    )
-    for start in range(0, len(new), _BATCH):
-        digests, batch = zip(*new[start : start + _BATCH], strict=True)
-        vectors.update(zip(digests, embed_texts(batch, space).vectors, strict=True))
-    matrix = np.array([vectors[passage.digest] for passage in passages], np.float32)
-    return _Prepared(passages, Embedded(space, matrix), len(new))
+    return prepared
+
+
+def _embed(prepared: Sequence[_Prepared], space: Space) -> dict[str, Any]:
+    """Each passage's vector, by its digest. A passage that has not changed keeps the one it had."""
+    vectors: dict[str, Any] = {}
+    new: dict[str, str] = {}
+    for each in prepared:
+        earlier = _earlier_vectors(each.version, space, list(each.texts))
+        vectors |= earlier
+        new |= {digest: text for digest, text in each.texts.items() if digest not in earlier}
+        each.newly_embedded = len(each.texts) - len(earlier)
+    digests = list(new)
+    for start in range(0, len(digests), _BATCH):
+        batch = digests[start : start + _BATCH]
+        embedded = embed_texts([new[digest] for digest in batch], space)
+        vectors.update(zip(batch, embedded.vectors, strict=True))
+    return vectors
 
 
 def _original(version: Version) -> str | bytes:
@@ -121,13 +146,13 @@ def _original(version: Version) -> str | bytes:
         raise UnreadableFile("The stored file is missing. Upload it again.") from None
 
 
-def _complete(version: Version, reading: Reading) -> None:
+def _complete(version: Version, reading: Reading, external_id: str) -> None:
     """Fill in, from the source, what the caller left out."""
     if version.content == reading.text:
         version.content = ""
     version.text, version.warnings = reading.text, list(reading.warnings)
-    fallback = PurePath(version.filename).stem or version.document.external_id
-    title = version.title or " ".join(reading.title.split()) or fallback
+    title = version.title or " ".join(reading.title.split()) or PurePath(version.filename).stem
+    title = title or external_id
     version.title = title[: limits.TITLE_CHARACTERS]
     version.metadata = reading.metadata | version.metadata
     if len(json.dumps(version.metadata, ensure_ascii=False).encode()) > limits.METADATA_BYTES:
@@ -141,7 +166,7 @@ def _complete(version: Version, reading: Reading) -> None:
 
 
 def _earlier_vectors(version: Version, space: Space, digests: list[str]) -> dict[str, Any]:
-    if version.document.latest_number == 1:
+    if version.number == 1:
         return {}
     with tenant_scope(version.tenant_id):
         rows = query(
@@ -155,15 +180,39 @@ def _earlier_vectors(version: Version, space: Space, digests: list[str]) -> dict
     return {digest: np.frombuffer(data, ">f2", offset=4) for digest, data in rows}
 
 
-def _store(document: Document, version: Version, prepared: _Prepared) -> None:
-    unindexed = Version.objects.filter(id=version.id).exclude(indexing=Version.Indexing.READY)
-    if not unindexed.update(**{name: getattr(version, name) for name in _READ_FIELDS}):
-        return  # Another worker got there first.
-    space, vectors = prepared.embedded.space, prepared.embedded.vectors
-    for start in range(0, len(prepared.passages), _BATCH):
-        batch = Passage.objects.bulk_create(prepared.passages[start : start + _BATCH])
-        store_vectors(PassageVector, batch, Embedded(space, vectors[start : start + _BATCH]))
-    is_newest = version.number == document.latest_number
-    if is_newest and not document.live_version_id and document.title != version.title:
-        document.title = version.title
-        document.save(update_fields=["title"])
+def _locked_documents(ids: Sequence[UUID]) -> dict[UUID, Document]:
+    # In one order, so that two workers cannot each hold what the other needs.
+    locking = "WHERE id = ANY(%s::uuid[]) ORDER BY id FOR NO KEY UPDATE"
+    return {d.id: d for d in select_rows(Document, locking, [array_literal(ids)])}
+
+
+def _still_unindexed(prepared: Sequence[_Prepared]) -> list[_Prepared]:
+    """Another worker may have got there first."""
+    rows = query(
+        "SELECT id FROM knowledge_version WHERE id = ANY(%s::uuid[]) AND indexing <> 'ready'",
+        [array_literal(each.version.id for each in prepared)],
+    )
+    return [each for each in prepared if (each.version.id,) in rows]
+
+
+def _store(
+    prepared: Sequence[_Prepared],
+    documents: dict[UUID, Document],
+    space: Space,
+    vectors: dict[str, Any],
+) -> None:
+    versions = [each.version for each in prepared]
+    update_rows(versions, _READ_FIELDS)
+    passages = [passage for each in prepared for passage in each.passages]
+    for start in range(0, len(passages), _BATCH):
+        insert_rows(batch := passages[start : start + _BATCH])
+        matrix = np.array([vectors[passage.digest] for passage in batch], np.float32)
+        store_vectors(PassageVector, batch, Embedded(space, matrix))
+    renamed = []
+    for version in versions:
+        document = documents[version.document_id]
+        is_newest = version.number == document.latest_number
+        if is_newest and not document.live_version_id and document.title != version.title:
+            document.title = version.title
+            renamed.append(document)
+    update_rows(renamed, ["title"])

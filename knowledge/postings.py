@@ -3,8 +3,8 @@
 A version gets postings when it goes live. When it retires they stay, marked, for `as_of`.
 """
 
-from collections import Counter
-from collections.abc import Iterator
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
 from uuid import UUID
@@ -39,50 +39,57 @@ class _Tally:
     terms: Counter[str] = field(default_factory=Counter)
 
 
-def switch(collection_id: UUID, *, old: Version | None, new: Version | None) -> None:
-    tally = _Tally()
-    for version, statement, sign in ((old, _RETIRE, -1), (new, _ADD, 1)):
-        if version:
-            for rows in _batches(version, tally, sign):
+def switch(*, old: Sequence[Version], new: Sequence[Version]) -> None:
+    """The versions are of one tenant. One that went live and was replaced at once is in both."""
+    tallies: dict[UUID, _Tally] = defaultdict(_Tally)
+    for versions, statement, sign in ((new, _ADD, 1), (old, _RETIRE, -1)):
+        by_collection = defaultdict(list)
+        for version in versions:
+            by_collection[version.document.collection_id].append(version)
+        for collection_id, members in by_collection.items():
+            for rows in _batches(members, tallies[collection_id], sign):
                 query(statement, {**rows, "live": True})
-            tenant_id = version.tenant_id
-    if old or new:
-        _apply(tenant_id, collection_id, tally)
+    for collection_id in sorted(tallies):
+        _apply((new or old)[0].tenant_id, collection_id, tallies[collection_id])
 
 
 def move(live: Version, *, source: UUID, destination: UUID) -> None:
     for collection_id, sign in sorted([(source, -1), (destination, 1)]):
         tally = _Tally()
-        for _ in _batches(live, tally, sign):
+        for _ in _batches([live], tally, sign):
             pass
         _apply(live.tenant_id, collection_id, tally)
 
 
 def delete(retired: Version) -> None:
-    for rows in _batches(retired, _Tally(), 0):
+    for rows in _batches([retired], _Tally(), 0):
         query(_DELETE, {**rows, "live": False})
 
 
-def _batches(version: Version, tally: _Tally, sign: int) -> Iterator[dict[str, object]]:
-    """The version's postings as parameters, counting them into the tally on the way."""
-    language = primary_language(version.language)
+def _batches(versions: Sequence[Version], tally: _Tally, sign: int) -> Iterator[dict[str, object]]:
+    """The versions' postings as parameters, counting them into the tally on the way."""
+    languages = {version.id: primary_language(version.language) for version in versions}
     passages = iter(
-        query("SELECT id, terms FROM knowledge_passage WHERE version_id = %s", [version.id])
+        query(
+            """SELECT id, version_id, terms FROM knowledge_passage
+               WHERE version_id = ANY(%s::uuid[])""",
+            [array_literal(languages)],
+        )
     )
     while batch := list(islice(passages, _PASSAGES_A_STATEMENT)):
         terms: list[int] = []
         impacts: list[int] = []
         owners: list[int] = []
-        for passage_id, packed in batch:
+        for passage_id, version_id, packed in batch:
             weights = bm25.impacts(packed)
             terms += weights
             impacts += weights.values()
             owners += [passage_id] * len(weights)
-            tally.terms[language] += sign * bm25.length(packed)
-        tally.passages[language] += sign * len(batch)
+            tally.terms[languages[version_id]] += sign * bm25.length(packed)
+            tally.passages[languages[version_id]] += sign
         (tally.frequencies.update if sign > 0 else tally.frequencies.subtract)(terms)
         yield {
-            "tenant": version.tenant_id,
+            "tenant": versions[0].tenant_id,
             "terms": array_literal(terms),
             "impacts": array_literal(impacts),
             "passages": array_literal(owners),

@@ -10,6 +10,7 @@ from core.actors import Actor
 from core.errors import Conflict
 from core.isolation import tenant_scope
 from core.models import Job
+from core.rows import insert_rows, update_rows
 from knowledge import lifecycle
 from knowledge.access import BULKY, Level, locked_document, numbered, require
 from knowledge.models import Document, Version
@@ -28,19 +29,23 @@ def add_version(
     publish_at: datetime | None = None,
     *,
     bulk: bool = False,
+    small: bool = False,
 ) -> None:
     """Number the version, store it and queue its indexing. The caller holds the lock."""
     document.latest_number += 1
     document.updated_at = timezone.now()
     if not document.live_version_id:
         document.title = version.title or version.filename or document.external_id
-    document.save()
+    if document._state.adding:
+        insert_rows([document])
+    else:
+        update_rows([document], ["latest_number", "updated_at", "title"])
     version.tenant_id, version.document = document.tenant_id, document
     version.number, version.author_id = document.latest_number, actor.user_id
     if approved:
         lifecycle.approve(version, publish_at)
-    lifecycle.queue_indexing(version, bulk=bulk)
-    version.save()
+    lifecycle.queue_indexing(version, bulk=bulk, small=small)
+    insert_rows([version])
     action = "version.publish" if approved else "version.draft"
     audit.record(actor=actor, action=action, target=version, restored_from=version.restored_from)
 

@@ -8,10 +8,11 @@ from enum import StrEnum
 from pathlib import Path
 
 from core.actors import Actor
+from core.database import query
 from core.errors import Conflict, Invalid, KithbaseError
 from core.isolation import tenant_scope
-from knowledge.drafting import save_document
-from knowledge.inline import indexed, side_by_side
+from knowledge.drafting import Saved, save_document
+from knowledge.inline import save_and_index
 from knowledge.models import Document, Version
 from knowledge.publishing import withdraw
 from knowledge.readers import UnreadableFile, format_of
@@ -55,7 +56,9 @@ class Sync:
         return sorted(found)
 
     def ingest(self, files: list[Path]) -> Iterator[FileResult]:
-        yield from side_by_side(self._ingest_one, files)
+        for path, sent, version in save_and_index(self.actor.tenant_id, files, self._send):
+            ending = _ending(sent, version) if isinstance(sent, Saved) else sent
+            yield FileResult(self._relative(path), *ending)
 
     def remove_missing(self, files: list[Path]) -> Iterator[FileResult]:
         """Withdraw the documents whose files are gone. Their history stays."""
@@ -77,18 +80,17 @@ class Sync:
         name = os.fsencode(path.relative_to(self.folder).as_posix())
         return unicodedata.normalize("NFC", name.decode(errors="backslashreplace"))
 
-    def _ingest_one(self, path: Path) -> FileResult:
+    def _send(self, path: Path) -> Saved | tuple[Outcome, str]:
         try:
-            outcome, message = self._save_and_index(path)
+            return self._save(path)
         except UnreadableFile as error:
-            outcome, message = Outcome.SKIPPED, str(error)
+            return Outcome.SKIPPED, str(error)
         except KithbaseError as error:
-            outcome, message = Outcome.FAILED, str(error)
+            return Outcome.FAILED, str(error)
         except OSError as error:
-            outcome, message = Outcome.FAILED, f"{error.strerror}."
-        return FileResult(self._relative(path), outcome, message)
+            return Outcome.FAILED, f"{error.strerror}."
 
-    def _save_and_index(self, path: Path) -> tuple[Outcome, str]:
+    def _save(self, path: Path) -> Saved | tuple[Outcome, str]:
         format_of(path.name)
         if not path.resolve().is_relative_to(self.folder.resolve()):
             return Outcome.SKIPPED, "It is a link that leads out of the folder."
@@ -96,7 +98,7 @@ class Sync:
         source = Source(path.read_bytes(), filename=Path(self._relative(path)).name)
         if why := self._why_taken_down(self._external_id(path), source):
             return Outcome.UNCHANGED, f"It stays {why} until the file changes."
-        saved = save_document(
+        return save_document(
             actor=self.actor,
             external_id=self._external_id(path),
             source=source,
@@ -104,26 +106,29 @@ class Sync:
             publish=self.publish,
             folder=self.name,
         )
-        version = indexed(saved.version)
-        if version.indexing == Version.Indexing.FAILED:
-            return Outcome.FAILED, version.error
-        if saved.unchanged and saved.version.indexing == Version.Indexing.READY:
-            return Outcome.UNCHANGED, " ".join(version.warnings)
-        return Outcome.NEW if version.number == 1 else Outcome.CHANGED, " ".join(version.warnings)
 
     def _why_taken_down(self, external_id: str, source: Source) -> str:
         """A sync does not undo what an editor did on purpose."""
         with tenant_scope(self.actor.tenant_id):
-            latest = (
-                Version.objects.filter(document__external_id=external_id)
-                .order_by("-number")
-                .values_list("digest", "retirement")
-                .first()
+            latest = query(
+                """SELECT v.digest, v.retirement FROM knowledge_document d
+                   JOIN knowledge_version v ON v.document_id = d.id AND v.number = d.latest_number
+                   WHERE d.tenant_id = %s AND d.external_id = %s""",
+                [self.actor.tenant_id, external_id],
             )
         on_purpose = (Version.Retirement.WITHDRAWN, Version.Retirement.EXPIRED)
-        return (
-            latest[1] if latest and latest[0] == source.digest and latest[1] in on_purpose else ""
-        )
+        digest, retirement = latest[0] if latest else ("", "")
+        return retirement if digest == source.digest and retirement in on_purpose else ""
+
+
+def _ending(saved: Saved, version: Version | None) -> tuple[Outcome, str]:
+    if not version:
+        return Outcome.FAILED, "The document was deleted meanwhile."
+    if version.indexing == Version.Indexing.FAILED:
+        return Outcome.FAILED, version.error
+    if saved.unchanged and saved.version.indexing == Version.Indexing.READY:
+        return Outcome.UNCHANGED, " ".join(version.warnings)
+    return Outcome.NEW if version.number == 1 else Outcome.CHANGED, " ".join(version.warnings)
 
 
 def _refuse(error: OSError) -> None:

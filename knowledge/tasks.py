@@ -1,4 +1,6 @@
+from collections.abc import Sequence
 from typing import Any
+from uuid import UUID
 
 from core.isolation import tenant_scope
 from core.jobs.queue import JobFailed, TryAgain, job_handler
@@ -20,12 +22,17 @@ def _record_failure(job: Job, error: str = "") -> None:
     )
 
 
-@job_handler(lifecycle.INDEX_JOB, on_failure=_record_failure)
-def index(job: Job) -> dict[str, Any]:
-    from knowledge.indexing import index_version  # Only workers load the splitter.
+def _index_all(jobs: Sequence[Job]) -> list[dict[str, Any]]:
+    from knowledge.indexing import index_versions  # Only workers load the splitter.
 
+    version_ids = [UUID(job.payload["version"]) for job in jobs]
+    return index_versions(tenant_id=jobs[0].tenant_id, version_ids=version_ids)
+
+
+@job_handler(lifecycle.INDEX_JOB, on_failure=_record_failure, together=_index_all)
+def index(job: Job) -> dict[str, Any]:
     try:
-        return index_version(tenant_id=job.tenant_id, version_id=job.payload["version"])
+        return _index_all([job])[0]
     except UnreadableFile as error:
         raise JobFailed(str(error)) from None
     except EmbedderUnavailable as error:

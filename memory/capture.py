@@ -16,7 +16,7 @@ from core.errors import Conflict, Invalid
 from core.isolation import subject_scope
 from core.jobs.queue import enqueue
 from core.models import Job
-from memory.bulk import insert_rows
+from core.rows import insert_rows, select_rows
 from memory.models import Conversation, Message, Subject
 from memory.subjects import find_subject, lock_subject, writing_about
 from memory.transcripts import Incoming, assign_ids, read_transcript
@@ -130,10 +130,10 @@ def _enqueue(subject: Subject, messages: Sequence[Message], *, bulk: bool) -> Jo
 
 
 def _conversation(subject: Subject, name: str, project: str) -> Conversation:
-    found = Conversation.objects.filter(subject=subject, name=name, erasing=False).first()
-    return found or Conversation(
-        tenant_id=subject.tenant_id, subject=subject, name=name, project=project
-    )
+    named = "WHERE subject_id = %s AND name = %s AND NOT erasing"
+    if found := select_rows(Conversation, named, [subject.id, name]):
+        return found[0]
+    return Conversation(tenant_id=subject.tenant_id, subject=subject, name=name, project=project)
 
 
 def draft_messages(

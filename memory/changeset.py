@@ -1,5 +1,6 @@
 """Changes to memories, gathered and then written together with their revisions."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 from datetime import datetime
 from typing import Any
@@ -8,7 +9,8 @@ from uuid import UUID, uuid4
 from django.db.models import Q
 from django.utils import timezone
 
-from memory.bulk import insert_rows
+from core.database import array_literal
+from core.rows import insert_rows, select_rows, update_rows
 from memory.models import Evidence, Memory, MemoryConflict, MemoryLink, MemoryRevision
 
 # Derived from the text, or kept by evidence and conflicts: a revision does not record them.
@@ -78,8 +80,12 @@ class Changeset:
     def save(self) -> None:
         """Call it in the memories' scope, under their lock."""
         insert_rows(self.created.values())
+        alike = defaultdict(list)
         for memory, fields in self._changed.values():
-            memory.save(update_fields=fields)
+            alike[frozenset(fields)].append(memory)
+        for names, memories in alike.items():
+            if names:
+                update_rows(memories, sorted(Memory._meta.get_field(n).attname for n in names))
         insert_rows(self._revisions)
         insert_rows(self.evidence, ignore_conflicts=True)
         for link in self._unlinked:
@@ -95,12 +101,17 @@ class Changeset:
         by_id = {memory.id: memory for memory in memories}
         if not by_id:
             return
-        involved = MemoryConflict.objects.filter(Q(earlier__in=by_id) | Q(later__in=by_id))
-        pairs = involved.values_list("earlier_id", "later_id")
-        sides = {*by_id, *(side for pair in pairs for side in pair)}
-        involved.filter(resolution="").exclude(
-            earlier__status=Memory.Status.ACTIVE, later__status=Memory.Status.ACTIVE
-        ).update(
+        ids = array_literal(by_id)
+        conflicts = select_rows(
+            MemoryConflict,
+            "WHERE earlier_id = ANY(%s::uuid[]) OR later_id = ANY(%s::uuid[])",
+            [ids, ids],
+        )
+        sides = {*by_id, *(side for c in conflicts for side in (c.earlier_id, c.later_id))}
+        standing = Memory.objects.filter(id__in=sides, status=Memory.Status.ACTIVE)
+        active = set(standing.values_list("id", flat=True))
+        moot = [c.id for c in conflicts if not {c.earlier_id, c.later_id} <= active]
+        MemoryConflict.objects.filter(id__in=moot, resolution="").update(
             resolution=MemoryConflict.Resolution.MOOT, resolved_at=timezone.now(), change_id=self.id
         )
         disputed_ids = mark_disputed(sides)

@@ -10,6 +10,7 @@ from core.actors import Actor, Capability
 from core.database import lock_until_commit
 from core.errors import Invalid
 from core.isolation import tenant_scope
+from core.rows import select_rows
 from memory.models import Memory, PromotionPolicy
 from memory.models.policy import LONGEST_DAYS
 
@@ -28,8 +29,8 @@ FIELDS = (
 
 def policy_of(tenant_id: UUID) -> PromotionPolicy:
     """Call it inside any of the tenant's scopes."""
-    stored = PromotionPolicy.objects.filter(tenant_id=tenant_id).first()
-    return stored or PromotionPolicy(tenant_id=tenant_id)
+    stored = select_rows(PromotionPolicy, "WHERE tenant_id = %s", [tenant_id])
+    return stored[0] if stored else PromotionPolicy(tenant_id=tenant_id)
 
 
 def get_policy(*, actor: Actor) -> PromotionPolicy:

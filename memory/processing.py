@@ -13,10 +13,11 @@ from typing import Any
 from uuid import UUID
 
 from core.actors import Actor, Capability
-from core.database import query
+from core.database import array_literal, query
 from core.errors import Conflict, Unavailable
 from core.isolation import subject_scope
 from core.jobs.queue import TryAgain
+from core.rows import select_rows
 from memory.capture import draft_messages, is_pending
 from memory.extraction.types import Extraction, ExtractionFailed, Span, Turn
 from memory.extractors import configured_extractor
@@ -40,10 +41,14 @@ def process_messages(
     if not (subject_id and message_ids):
         return _report([])
     with subject_scope(tenant_id, subject_id):
-        if halt := why_not_processed(Subject.objects.filter(id=subject_id).first()):
+        found = select_rows(Subject, "WHERE id = %s", [subject_id])
+        if halt := why_not_processed(found[0] if found else None):
             return _report([], halt)
-        stored = Message.objects.filter(id__in=message_ids, erasing=False)
-        messages = list(stored.order_by("conversation_id", "position"))
+        messages = select_rows(
+            Message,
+            "WHERE id = ANY(%s::uuid[]) AND NOT erasing ORDER BY conversation_id, position",
+            [array_literal(map(UUID, message_ids))],
+        )
         context = _context([m for m in messages if m.extract and is_pending(m)])
 
     prepared = indexing.prepare_messages([m for m in messages if m.stage == Message.Stage.CAPTURED])

@@ -7,11 +7,13 @@ from datetime import datetime
 from typing import Any
 from uuid import UUID
 
+from core.database import query
+from core.rows import select_rows
 from memory import promotion
 from memory.beliefs import Admission, Beliefs, Mention, said
 from memory.changeset import Changeset
 from memory.extraction.types import Candidate, Span
-from memory.layers.entities import record_entities
+from memory.layers.entities import record_entities_of
 from memory.models import Evidence, Memory, MemoryConflict, Message, Subject
 from memory.outcomes import Outcome
 from memory.policy import policy_of
@@ -124,22 +126,31 @@ class Rememberer:
         read = [self._candidates.get(memory.id) for memory in created]
         if created:
             index_new_memories(created, [c.vector if c else None for c in read])
-        for memory, candidate in zip(created, read, strict=True):
-            record_entities(memory, candidate.entities if candidate else ())
+        record_entities_of({m: c.entities for m, c in zip(created, read, strict=True) if c})
 
     def _load(self, project: str) -> Beliefs:
-        owner = {"tenant_id": self.tenant_id, "subject_id": self.subject_id}
-        memories = list(Memory.objects.filter(**owner, project=project, erasing=False))
+        # Written out, because a prepared plan finds neither by index through `IS NOT DISTINCT`.
+        whose = "subject_id = %s" if self.subject_id else "tenant_id = %s AND subject_id IS NULL"
+        owner = self.subject_id or self.tenant_id
+        memories = select_rows(
+            Memory, f"WHERE {whose} AND project = %s AND NOT erasing", [owner, project]
+        )
         mentions, settled = defaultdict(set), set()
         if memories and self.subject_id:
-            evidence = Evidence.objects.filter(subject=self.subject_id, answer_id=None)
-            for memory_id, said_at, message_id, conversation_id in evidence.values_list(
-                "memory_id", "message__occurred_at", "message_id", "message__conversation_id"
+            for memory_id, *mention in query(
+                """SELECT e.memory_id, m.occurred_at, m.id, m.conversation_id
+                   FROM memory_evidence e JOIN memory_message m ON m.id = e.message_id
+                   WHERE e.subject_id = %s AND e.answer_id IS NULL""",
+                [owner],
             ):
-                mentions[memory_id].add(Mention(said_at, message_id, conversation_id))
+                mentions[memory_id].add(Mention(*mention))
         if memories:
-            both = MemoryConflict.objects.filter(**owner, resolution=MemoryConflict.Resolution.BOTH)
-            settled = set(map(frozenset, both.values_list("earlier_id", "later_id")))
+            pairs = query(
+                f"""SELECT earlier_id, later_id FROM memory_memoryconflict
+                    WHERE {whose} AND resolution = %s""",
+                [owner, MemoryConflict.Resolution.BOTH.value],
+            )
+            settled = set(map(frozenset, pairs))
         return Beliefs(memories, mentions, settled, self.policy, self.changes)
 
 

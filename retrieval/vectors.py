@@ -37,14 +37,14 @@ def store_vectors(model: type[StoredVector], owners: Sequence[Any], embedded: Em
     names = ["tenant_id", "owner_id", *model.columns(owners[0])]
     rows = [(owner.tenant_id, owner.pk, *model.columns(owner).values()) for owner in owners]
     types = {field.attname: field.db_type(connection) for field in model._meta.concrete_fields}
+    arrays = ", ".join(f"%s::{types[name]}[]" for name in names)
     query(
         f"""INSERT INTO {model._meta.db_table} (space_id, vector, {", ".join(names)})
-            SELECT %s, * FROM unnest(
-                %s::text[]::halfvec[], {", ".join(f"%s::{types[name]}[]" for name in names)})
+            SELECT %s, * FROM unnest(string_to_array(%s, ' ')::halfvec[], {arrays})
             ON CONFLICT (owner_id, space_id) DO UPDATE SET vector = excluded.vector""",
         [
             embedded.space.id,
-            [vector_literal(vector) for vector in embedded.vectors],
+            " ".join(map(vector_literal, embedded.vectors)),
             *map(list, zip(*rows, strict=True)),
         ],
     )

@@ -2,7 +2,9 @@
 
 import logging
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from functools import partial
@@ -13,10 +15,14 @@ from django.db import transaction
 from django.utils import timezone
 
 from core.models import Job
+from core.rows import insert_rows
 
 logger = logging.getLogger(__name__)
 
 Handler = Callable[[Job], dict[str, Any] | None]
+GroupHandler = Callable[[Sequence[Job]], Sequence[dict[str, Any] | None]]
+
+_wakes_workers = ContextVar("wakes_workers", default=True)
 
 # After a failed wake-up, so that a silent broker does not hold up every write.
 _BROKER_REST_SECONDS = 15
@@ -36,6 +42,7 @@ class JobKind:
     run: Handler
     every: timedelta | None
     on_failure: Callable[[Job], None] | None
+    run_together: GroupHandler | None = None
 
 
 KINDS: dict[str, JobKind] = {}
@@ -46,16 +53,20 @@ def job_handler(
     *,
     every: timedelta | None = None,
     on_failure: Callable[[Job], None] | None = None,
+    together: GroupHandler | None = None,
 ) -> Callable[[Handler], Handler]:
     """Register a handler, in an app's `tasks` module.
 
     It runs outside any transaction, opens its own scopes, and must be safe to run twice. What
     it returns is the job's result. With `every`, it also runs that often for each tenant.
     `on_failure` runs once the job has failed for good.
+
+    `together` does the work of several `small` jobs of one tenant, and returns a result for each.
+    If it raises, each job is run alone, so a fault is only ever that of the job that has it.
     """
 
     def register(run: Handler) -> Handler:
-        KINDS[kind] = JobKind(run, every, on_failure)
+        KINDS[kind] = JobKind(run, every, on_failure, together)
         return run
 
     return register
@@ -68,20 +79,32 @@ def enqueue(
     subject_id: UUID | None = None,
     payload: dict[str, Any] | None = None,
     bulk: bool = False,
+    small: bool = False,
     run_after: datetime | None = None,
 ) -> Job:
     """Add a job in the caller's scope. Bulk jobs have their own workers, at low priority."""
-    job = Job.objects.create(
+    job = Job(
         tenant_id=tenant_id,
         subject_id=subject_id,
         kind=kind,
-        payload=payload or {},
+        payload=(payload or {}) | ({"small": True} if small else {}),
         queue=Job.Queue.BULK if bulk else Job.Queue.LIVE,
         run_after=run_after or timezone.now(),
     )
-    if job.run_after <= timezone.now():
+    insert_rows([job])
+    if job.run_after <= timezone.now() and _wakes_workers.get():
         transaction.on_commit(partial(wake, job.queue))
     return job
+
+
+@contextmanager
+def without_wake_ups() -> Iterator[None]:
+    """For a caller that runs its own jobs. What it leaves, workers find within a few seconds."""
+    token = _wakes_workers.set(False)
+    try:
+        yield
+    finally:
+        _wakes_workers.reset(token)
 
 
 def wake(queue: str) -> None:

@@ -1,23 +1,25 @@
 """Claims jobs and runs them. A job whose worker fell silent is claimed again."""
 
+import json
 import logging
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from datetime import timedelta
 from typing import Any
 from uuid import UUID
 
+from django.core.serializers.json import DjangoJSONEncoder
 from django.db import Error as DatabaseError
 from django.db import connection
-from django.db.models import Q
 from django.utils import timezone
 
-from core.database import query
+from core.database import array_literal, query
 from core.errors import KithbaseError, Unavailable
 from core.isolation import queue_scope
 from core.jobs.queue import KINDS, JobFailed, TryAgain
 from core.models import Job
+from core.rows import select_rows, update_rows
 
 logger = logging.getLogger(__name__)
 
@@ -25,15 +27,29 @@ HEARTBEAT = timedelta(seconds=5)
 STALLED_AFTER = timedelta(seconds=30)
 RETRY_DELAYS = [timedelta(seconds=seconds) for seconds in (2, 5, 15, 30)]
 MAX_ATTEMPTS = len(RETRY_DELAYS) + 1
+LARGEST_GROUP = 32
+
+_DUE = """WHERE status IN ('queued', 'running') AND queue = %s AND run_after <= %s
+            AND (status = 'queued' OR heartbeat_at < %s) AND tenant_id = coalesce(%s, tenant_id)
+          ORDER BY run_after LIMIT 1 FOR NO KEY UPDATE SKIP LOCKED"""
+# Only first attempts: a job that brought its worker down must not take others with it again.
+_ALIKE = f"""WHERE status = 'queued' AND queue = %s AND run_after <= %s AND attempts = 0
+               AND tenant_id = %s AND kind = %s AND payload ? 'small' AND id <> %s
+             ORDER BY run_after LIMIT {LARGEST_GROUP - 1} FOR NO KEY UPDATE SKIP LOCKED"""
 
 
 def run_next(queue: str | None = None, *, tenant_id: UUID | None = None) -> bool:
-    """Run the job that has waited longest. False if none is due."""
-    job = _claim(queue, tenant_id)
-    if job:
-        with _heartbeat(job):
-            _run(job)
-    return job is not None
+    """Run the job that has waited longest, with any that can share its work. False if none is due.
+
+    With no queue named, live jobs come first.
+    """
+    jobs = _claim([queue] if queue else Job.Queue.values, tenant_id)
+    if jobs:
+        with _heartbeat(jobs):
+            if len(jobs) == 1 or not _run_together(jobs):
+                for job in jobs:
+                    _run(job)
+    return bool(jobs)
 
 
 def report_alive(queue: str) -> None:
@@ -44,21 +60,36 @@ def report_alive(queue: str) -> None:
     )
 
 
-def _claim(queue: str | None, tenant_id: UUID | None) -> Job | None:
+def _claim(queues: Sequence[str], tenant_id: UUID | None) -> list[Job]:
     now = timezone.now()
-    due = Job.objects.filter(
-        Q(status=Job.Status.QUEUED)
-        | Q(status=Job.Status.RUNNING, heartbeat_at__lt=now - STALLED_AFTER),
-        run_after__lte=now,
-        queue__in=[queue] if queue else Job.Queue.values,
-        **({"tenant_id": tenant_id} if tenant_id else {}),
-    )
     with queue_scope():
-        job = due.select_for_update(skip_locked=True, no_key=True).order_by("run_after").first()
-        if job:
+        for queue in queues:
+            if jobs := select_rows(Job, _DUE, [str(queue), now, now - STALLED_AFTER, tenant_id]):
+                break
+        if jobs and _can_share(first := jobs[0]):
+            alike = [first.queue, now, first.tenant_id, first.kind, first.id]
+            jobs += select_rows(Job, _ALIKE, alike)
+        for job in jobs:
             job.status, job.attempts, job.heartbeat_at = Job.Status.RUNNING, job.attempts + 1, now
-            job.save(update_fields=["status", "attempts", "heartbeat_at"])
-    return job
+        update_rows(jobs, ["status", "attempts", "heartbeat_at"])
+    return jobs
+
+
+def _can_share(job: Job) -> bool:
+    kind = KINDS.get(job.kind)
+    return bool(kind and kind.run_together) and "small" in job.payload and not job.attempts
+
+
+def _run_together(jobs: Sequence[Job]) -> bool:
+    run = KINDS[jobs[0].kind].run_together
+    assert run
+    try:
+        results = run(jobs)
+    except Exception as error:
+        logger.info("%d jobs will run one by one after %s", len(jobs), type(error).__name__)
+        return False
+    _finish(jobs, results)
+    return True
 
 
 def _run(job: Job) -> None:
@@ -74,7 +105,26 @@ def _run(job: Job) -> None:
         logger.exception("Job %s (%s) raised", job.id, job.kind)
         _retry(job, f"Unexpected {type(error).__name__}. The worker's log has the traceback.")
     else:
-        _update(job, status=Job.Status.DONE, result=result, error="", finished_at=timezone.now())
+        _finish([job], [result])
+
+
+def _finish(jobs: Sequence[Job], results: Sequence[dict[str, Any] | None]) -> None:
+    ended = [
+        {"id": job.id, "attempts": job.attempts, "result": result}
+        for job, result in zip(jobs, results, strict=True)
+    ]
+    with queue_scope():
+        query(
+            """UPDATE core_job j
+               SET status = 'done', result = e.result, error = '', finished_at = %s
+               FROM json_to_recordset(%s::text::json) AS e(id uuid, attempts int, result jsonb)
+               WHERE j.id = e.id AND j.attempts = e.attempts AND j.id = ANY(%s::uuid[])""",
+            [
+                timezone.now(),
+                json.dumps(ended, cls=DjangoJSONEncoder),
+                array_literal(job.id for job in jobs),
+            ],
+        )
 
 
 def _retry(job: Job, error: str) -> None:
@@ -102,14 +152,15 @@ def _update(job: Job, **changes: Any) -> None:
 
 
 @contextmanager
-def _heartbeat(job: Job) -> Iterator[None]:
+def _heartbeat(jobs: Sequence[Job]) -> Iterator[None]:
     finished = threading.Event()
 
     def beat() -> None:
         while not finished.wait(HEARTBEAT.total_seconds()):
             with suppress(DatabaseError):
-                report_alive(job.queue)
-                _update(job, heartbeat_at=timezone.now())
+                report_alive(jobs[0].queue)
+                for job in jobs:
+                    _update(job, heartbeat_at=timezone.now())
             connection.close()
 
     threading.Thread(target=beat, daemon=True).start()

@@ -1,12 +1,13 @@
 """The people, places and things that memories name. Everything here runs in the caller's scope."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from uuid import UUID
 
 from django.db.models import F, Q, QuerySet
 
 from core import limits
 from core.database import query
+from core.rows import insert_rows
 from memory.layers.names import keys_within, name_key
 from memory.models import EntityAlias, EntityMention, Memory
 
@@ -18,6 +19,15 @@ def record_entities(memory: Memory, names: Iterable[str], *, replace: bool = Fal
     """Note which of the names the memory's text holds. Pass `replace` when the text changed."""
     if replace:
         EntityMention.objects.filter(memory=memory).delete()
+    record_entities_of({memory: names})
+
+
+def record_entities_of(names: Mapping[Memory, Iterable[str]]) -> None:
+    mentions = [mention for memory in names for mention in _mentions(memory, names[memory])]
+    insert_rows(mentions, ignore_conflicts=True)
+
+
+def _mentions(memory: Memory, names: Iterable[str]) -> list[EntityMention]:
     text = memory.text.casefold()
     named = {
         name_key(name): name
@@ -25,10 +35,7 @@ def record_entities(memory: Memory, names: Iterable[str], *, replace: bool = Fal
         if len(name) <= limits.NAME_CHARACTERS and name.casefold() in text
     }
     owner = {"tenant_id": memory.tenant_id, "subject_id": memory.subject_id}
-    EntityMention.objects.bulk_create(
-        [EntityMention(**owner, memory=memory, name=named[key], key=key) for key in named if key],
-        ignore_conflicts=True,
-    )
+    return [EntityMention(**owner, memory=memory, name=named[key], key=key) for key in named if key]
 
 
 def mentions_of(subject_id: UUID | None, name: str) -> QuerySet[EntityMention]:

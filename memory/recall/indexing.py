@@ -13,6 +13,7 @@ from django.dispatch import Signal
 
 from core.database import array_literal, query
 from core.isolation import subject_scope
+from core.rows import insert_rows
 from memory.models import Memory, Message
 from memory.recall.models import Entry, EntryVector, WithheldSpan
 from memory.recall.ranking.pieces import INDEX_VERSION, Piece, speaker_key, split
@@ -188,7 +189,8 @@ def _embedded(entries: list[Entry], builtin_vectors: Mapping[str, Vector]) -> Pr
 
 
 def _insert(entries: list[Entry], prepared: Prepared) -> None:
-    owners = [entry for entry in Entry.objects.bulk_create(entries, 1000) if _needs_vector(entry)]
+    insert_rows(entries)
+    owners = [entry for entry in entries if _needs_vector(entry)]
     if prepared.embedded:
         vectors = prepared.embedded.vectors[[prepared.rows[entry.text] for entry in owners]]
         store_vectors(EntryVector, owners, Embedded(prepared.embedded.space, vectors))

@@ -14,8 +14,8 @@ from django.conf import settings
 from core.actors import Actor
 from core.errors import Invalid, Unavailable
 from core.isolation import tenant_scope
-from knowledge.drafting import save_document
-from knowledge.inline import indexed, side_by_side
+from knowledge.drafting import Saved, save_document
+from knowledge.inline import save_and_index
 from knowledge.models import PassageVector, Version
 from knowledge.search import Mode, Search, search
 from knowledge.sources import Source
@@ -94,16 +94,15 @@ def ndcg(ranked: Iterable[str], relevant: Collection[str]) -> float:
 def load_documents(actor: Actor, documents: Sequence[Record]) -> float:
     """Publish `{id, title, content}` records as the API does. Returns the seconds taken."""
 
-    def publish(record: Record) -> None:
+    def publish(record: Record) -> Saved:
         source = Source(record["content"], title=str(record.get("title") or ""))
-        saved = save_document(actor=actor, external_id=str(record["id"]), source=source)
-        if (version := indexed(saved.version)).indexing == Version.Indexing.FAILED:
-            raise Invalid(f"Document {record['id']} could not be indexed: {version.error}")
+        return save_document(actor=actor, external_id=str(record["id"]), source=source)
 
     embed_texts(["Loading the model is not part of the time."])
     started = time.perf_counter()
-    for _ in side_by_side(publish, documents):
-        pass
+    for record, _, version in save_and_index(actor.tenant_id, documents, publish):
+        if version and version.indexing == Version.Indexing.FAILED:
+            raise Invalid(f"Document {record['id']} could not be indexed: {version.error}")
     return time.perf_counter() - started
 
 

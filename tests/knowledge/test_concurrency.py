@@ -10,7 +10,6 @@ from django.utils import timezone
 from core.isolation import tenant_scope
 from core.jobs.runner import run_next
 from core.models import Job
-from knowledge.inline import side_by_side
 from knowledge.models import CollectionSize, Passage, Posting, TermFrequency
 
 
@@ -21,13 +20,13 @@ def edition(number):
 def test_one_whole_version_is_searchable_while_publishers_race(library):
     library.publish("returns", edition(0))
 
-    def race():
-        list(
-            side_by_side(
-                lambda n: library.with_role("editor").publish("returns", edition(n)), range(1, 13)
-            )
-        )
+    def publish(number):
+        library.with_role("editor").publish("returns", edition(number))
         connection.close()
+
+    def race():
+        with ThreadPoolExecutor(2) as publishers:
+            list(publishers.map(publish, range(1, 13)))
 
     with ThreadPoolExecutor(1) as background:
         racing = background.submit(race)
@@ -43,13 +42,13 @@ def test_one_whole_version_is_searchable_while_publishers_race(library):
         assert not Job.objects.filter(attempts__gt=1).exists()
 
 
-@pytest.mark.parametrize("dies_in", ["knowledge.postings.switch", "core.jobs.runner._update"])
+@pytest.mark.parametrize("dies_in", ["knowledge.postings.switch", "core.jobs.runner._finish"])
 def test_ingestion_resumes_after_a_worker_dies(library, dies_in):
     """It dies just before its transaction commits, or just after."""
     for number in range(19):
         library.send(f"rule {number}", f"Rule number {number}")
-    for _ in range(7):
-        run_next()
+        if number == 6:
+            run_next()
     with mock.patch(dies_in, side_effect=SystemExit), pytest.raises(SystemExit):
         run_next()
     with tenant_scope(library.tenant.id):

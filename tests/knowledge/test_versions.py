@@ -5,7 +5,7 @@ from django.utils import timezone
 
 from core.isolation import tenant_scope
 from core.models import AuditEntry
-from knowledge.indexing import index_version
+from knowledge.indexing import index_versions
 from knowledge.models import Version
 from tests.knowledge.library import version_path
 
@@ -89,7 +89,7 @@ def test_the_later_publication_wins_whichever_is_indexed_first(library):
     library.send("returns", FOURTEEN)
     with tenant_scope(library.tenant.id):
         later = Version.objects.get(number=2)
-    index_version(tenant_id=library.tenant.id, version_id=later.id)
+    index_versions(tenant_id=library.tenant.id, version_ids=[later.id])
     library.work()
     assert library.texts("returns") == [FOURTEEN]
     assert library.version(earlier)["published_at"] is None
