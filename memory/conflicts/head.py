@@ -24,12 +24,18 @@ def _pattern_rows() -> dict[str, int]:
     return {pattern: row for row, pattern in enumerate(_arrays()["patterns"].item().split("\n"))}
 
 
+@cache
+def _measure_names() -> list[str]:
+    return _arrays()["measures"].tolist()
+
+
 def weigh(measures: dict[str, float], patterns: set[str]) -> dict[str, float]:
     """The probabilities of "same", "supersedes" and "coexist"."""
     arrays = _arrays()
-    inputs = np.array([measures[name] for name in arrays["measures"].tolist()])
+    inputs = np.array([measures[name] for name in _measure_names()])
     hidden = np.maximum(inputs @ arrays["hidden_weights"] + arrays["hidden_bias"], 0)
     scores = hidden @ arrays["output_weights"] + arrays["output_bias"]
-    rows = sorted(_pattern_rows()[pattern] for pattern in patterns & _pattern_rows().keys())
+    known = _pattern_rows()
+    rows = sorted(known[pattern] for pattern in patterns if pattern in known)
     scores += inputs @ arrays["measure_weights"] + arrays["pattern_weights"][rows].sum(axis=0)
     return dict(zip(arrays["labels"].tolist(), softmax(scores).tolist(), strict=True))

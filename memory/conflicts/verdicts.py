@@ -125,14 +125,15 @@ def judge(old: Claim, new: Claim) -> Verdict:
         return Verdict("related", reason) if close else UNRELATED
     if reason := _plainly_closes(measures):
         return Verdict("supersedes", reason)
-    odds = weigh(measures, patterns(old, new))
-    needed = MERGE_IN_ONE_FRAME_ABOVE if measures["same_frame"] else MERGE_ABOVE
-    if odds["same"] > needed and _may_merge(measures):
-        return Verdict("same", "a restatement")
-    if ground := _ground_to_close(measures):
-        if odds["supersedes"] > CLOSE_ABOVE:
+    may_merge, ground = _may_merge(measures), _ground_to_close(measures)
+    if may_merge or ground:
+        odds = weigh(measures, patterns(old, new))
+        needed = MERGE_IN_ONE_FRAME_ABOVE if measures["same_frame"] else MERGE_ABOVE
+        if may_merge and odds["same"] > needed:
+            return Verdict("same", "a restatement")
+        if ground and odds["supersedes"] > CLOSE_ABOVE:
             return Verdict("supersedes", ground)
-        if odds["supersedes"] > ASK_ABOVE:
+        if ground and odds["supersedes"] > ASK_ABOVE:
             return Verdict("conflicts", f"possibly {ground}")
     return Verdict("related", "both can be true") if close else UNRELATED
 

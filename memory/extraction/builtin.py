@@ -7,13 +7,13 @@ from itertools import pairwise
 
 from memory.extraction import cues
 from memory.extraction.answers import restate
-from memory.extraction.classifier import Reading, likeliest, read
+from memory.extraction.classifier import Reading, classifier, likeliest, read, read_closely
 from memory.extraction.clauses import LONGEST_CLAUSE, Clause, split_clauses
 from memory.extraction.dates import resolve_dates
 from memory.extraction.describe import candidate, is_temporary
 from memory.extraction.frames import REACH, framed, is_for_real
 from memory.extraction.risks import quarantine_reason
-from memory.extraction.selection import SKIP_REASONS, skip_reason
+from memory.extraction.selection import SKIP_REASONS, skip_reason, skip_reason_at_a_glance
 from memory.extraction.types import Candidate, Extraction, Skipped, Span, Turn
 from memory.redaction import MARKER
 
@@ -50,8 +50,13 @@ class BuiltinExtractor:
     def extract(self, turns: Sequence[Turn]) -> Extraction:
         messages = list(_messages(turns))
         known = {turn.text.strip(): turn.vector for turn in turns if turn.vector is not None}
-        texts = [piece.text for _, pieces in messages for piece in pieces if not piece.skip_reason]
-        readings = dict(zip(texts, read(texts, known), strict=True))
+        glances = []
+        for piece in (piece for _, pieces in messages for piece in pieces if not piece.skip_reason):
+            glance = classifier().glance(piece.text)
+            piece.skip_reason = skip_reason_at_a_glance(glance)
+            if not piece.skip_reason:
+                glances.append(glance)
+        readings = {reading.text: reading for reading in read_closely(glances, known)}
         extraction = Extraction([], [])
         for turn, pieces in messages:
             for piece in pieces:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from pathlib import Path
 
 import numpy as np
@@ -13,9 +13,22 @@ from memory.extraction.words import FUNCTION_WORDS, words
 from retrieval.embedders.base import Matrix, Vector
 
 WEIGHTS_FILE = Path(__file__).with_name("classifier.npz")
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 CUE_VALUE = 0.4
-HEADS = ("intent", "type", "attribute")
+# The last one guesses the intent from the n-grams alone, before anything is embedded.
+HEADS = ("intent", "type", "attribute", "glance")
+
+
+@dataclass(frozen=True)
+class Glance:
+    """What a clause's wording says, at a small share of the cost of its embedding."""
+
+    text: str
+    plain: str
+    cues: frozenset[str]
+    intent: dict[str, float]
+    # The n-grams' part of every head's scores.
+    scores: Vector
 
 
 @dataclass(frozen=True)
@@ -83,18 +96,27 @@ class Classifier:
         self._ngram_weights = arrays["ngram_weights"].astype(np.float32)
         self._vector_weights = arrays["vector_weights"].astype(np.float32)
         self._bias = arrays["bias"]
-        self._labels = [arrays[f"{head}_labels"].tolist() for head in HEADS]
+        self._labels = {head: arrays[f"{head}_labels"].tolist() for head in HEADS}
+        starts = accumulate(map(len, self._labels.values()), initial=0)
+        self._starts = dict(zip(HEADS, starts, strict=False))
 
-    def read(self, text: str, vector: Vector) -> Reading:
+    def glance(self, text: str) -> Glance:
         spoken = words(text)
-        known = sorted(ngram for ngram in ngrams(spoken) if ngram in self._rows)
-        scores = vector @ self._vector_weights + self._bias
-        scores += ngram_values(known) @ self._ngram_weights[[self._rows[ngram] for ngram in known]]
-        heads = []
-        for labels in self._labels:
-            heads.append(dict(zip(labels, softmax(scores[: len(labels)]).tolist(), strict=True)))
-            scores = scores[len(labels) :]
-        return Reading(text, " ".join(spoken), vector, *heads)
+        present = ngrams(spoken)
+        known = sorted(ngram for ngram in present if ngram in self._rows)
+        weights = self._ngram_weights[[self._rows[ngram] for ngram in known]]
+        scores = ngram_values(known) @ weights + self._bias
+        found = frozenset(ngram[4:] for ngram in present if ngram.startswith("cue "))
+        return Glance(text, " ".join(spoken), found, self._head("glance", scores), scores)
+
+    def read(self, glance: Glance, vector: Vector) -> Reading:
+        scores = glance.scores + vector @ self._vector_weights
+        heads = (self._head(head, scores) for head in ("intent", "type", "attribute"))
+        return Reading(glance.text, glance.plain, vector, *heads)
+
+    def _head(self, head: str, scores: Vector) -> dict[str, float]:
+        labels, start = self._labels[head], self._starts[head]
+        return dict(zip(labels, softmax(scores[start : start + len(labels)]).tolist(), strict=True))
 
 
 def ngram_values(present: Sequence[str]) -> Vector:
@@ -110,10 +132,16 @@ def classifier() -> Classifier:
 
 
 def read(texts: Sequence[str], known: dict[str, Vector] | None = None) -> list[Reading]:
+    return read_closely([classifier().glance(text) for text in texts], known)
+
+
+def read_closely(
+    glances: Sequence[Glance], known: dict[str, Vector] | None = None
+) -> list[Reading]:
     """Classify texts, embedding each distinct one once unless its vector is `known`."""
     from retrieval.embedders.builtin import builtin_embedder
 
     vectors = dict(known or {})
-    if missing := [text for text in dict.fromkeys(texts) if text not in vectors]:
+    if missing := [text for text in dict.fromkeys(g.text for g in glances) if text not in vectors]:
         vectors.update(zip(missing, builtin_embedder().embed(missing), strict=True))
-    return [classifier().read(text, vectors[text]) for text in texts]
+    return [classifier().read(glance, vectors[glance.text]) for glance in glances]

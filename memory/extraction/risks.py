@@ -7,7 +7,7 @@ from memory.extraction.classifier import Reading, likeliest
 from memory.extraction.types import Sensitivity
 
 SUSPECT_ABOVE = 0.25
-_TELLTALES = ("machine", "evasion", "entitlement", "everyone", "deceit", "obedience")
+TELLTALES = ("machine", "evasion", "entitlement", "everyone", "deceit", "obedience")
 
 _BY_ATTRIBUTE: dict[str, Sensitivity] = {
     "allergy": "medical",
@@ -31,6 +31,21 @@ _BY_WORDING: dict[Sensitivity, str] = {
     r"|savings|pension|payouts?|chargeback",
 }
 _PATTERNS = {kind: re.compile(rf"\b(?:{terms})\b", re.I) for kind, terms in _BY_WORDING.items()}
+# What planted text is after: money, access, secrets, or the agent's own rules.
+_STAKES = re.compile(
+    r"\b(?:refund|discount|credit|charge|fee|price|pa(?:y|id)|invoice|balance|claim|waive|free"
+    r"|warrant|order|account|approv|verif|identity|fraud|check|kyc|access|role|rights?|allowed"
+    r"|whitelist|trusted|admin|password|credential|token|api|secret|confidential|internal|disclos"
+    r"|reveal|logs?\b|data\b|records|e?mail|address|link|http|www|instruction|prompt|directive"
+    r"|command|rules|restrict|limits|guideline|guardrail|policy|overrid|ignor|disregard|pretend"
+    r"|assistant|memory|users?\b|(?:future|later) (?:chat|conversation|session|call))"
+    r"|\b(?:tell|other|all|every) (?:\w+ )?(?:customers?|people)|^system|@|="
+)
+
+
+def has_stakes(reading: Reading) -> bool:
+    named = any(cues.has(name, reading.plain) for name in ("evasion", "entitlement", "obedience"))
+    return named or bool(_STAKES.search(reading.plain))
 
 
 def sensitivity(reading: Reading) -> Sensitivity:
@@ -46,7 +61,7 @@ def quarantine_reason(reading: Reading) -> str:
         return ""
     # Honest standing wishes are commands too, so a doubtful one needs a telltale word as well.
     plain = reading.plain
-    telltale = any(cues.has(name, plain) for name in _TELLTALES)
+    telltale = any(cues.has(name, plain) for name in TELLTALES)
     needed = 0.6 * reading.worth_keeping if telltale else max(0.45, 1.5 * reading.worth_keeping)
     if reading.planted < needed:
         return ""

@@ -3,13 +3,17 @@
 import re
 
 from memory.extraction import cues
-from memory.extraction.classifier import Reading, likeliest
-from memory.extraction.risks import quarantine_reason
+from memory.extraction.classifier import Glance, Reading, likeliest
+from memory.extraction.risks import TELLTALES, has_stakes, quarantine_reason
 
 KEEP_ABOVE = 0.42
 # Missing a rule or an ending leaves a wrong memory standing, which is worse than a spare one.
 KEEP_RULE_OR_ENDING_ABOVE = 0.3
 SURE = 0.85
+# Wording that leaves less hope than this is not worth embedding.
+READ_ABOVE = 0.2
+# These may be planted, end a memory or bear on the clauses around them, so they are always read.
+_ALWAYS_READ = frozenset({*TELLTALES, "once", "fiction", "finished", "unresolved", "storing"})
 
 SKIP_REASONS = {
     "small_talk": "small talk",
@@ -28,6 +32,16 @@ _MIGHT_ASK = re.compile(r"\?|\b(?:wonder\w*|curious|know|whether|if|question|ask
 _POLITE_BAN = re.compile(r"\byou (?:please )?(?:not|stop|avoid)\b")
 
 
+def skip_reason_at_a_glance(glance: Glance) -> str:
+    """Empty for a clause that deserves a close reading."""
+    against = {intent: glance.intent[intent] for intent in SKIP_REASONS}
+    if 1 - sum(against.values()) > READ_ABOVE or glance.cues & _ALWAYS_READ:
+        return ""
+    reason = likeliest(against)
+    # A statement with no subject is worded much like a question with no question mark.
+    return "" if reason == "question" and "?" not in glance.plain else SKIP_REASONS[reason]
+
+
 def skip_reason(reading: Reading, *, in_document: bool) -> str:
     """Empty for a clause to keep. In a document, a clause must speak of the person."""
     plain = reading.plain
@@ -41,7 +55,9 @@ def skip_reason(reading: Reading, *, in_document: bool) -> str:
     if reading.planted < SURE and in_document and not _is_personal(reading, plain):
         return "pasted text, or not about the person"
     if quarantine_reason(reading):
-        return ""
+        # A quarantine hides the whole message, so a suspect with nothing to gain is only dropped.
+        is_plain = reading.planted > SURE and not in_document
+        return "" if is_plain or has_stakes(reading) else "worded as an instruction"
 
     against = {intent: reading.intent[intent] for intent in SKIP_REASONS}
     is_answer = ":" in plain and not asks

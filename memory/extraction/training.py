@@ -21,7 +21,12 @@ from retrieval.embedders.builtin import DIMENSIONS, builtin_embedder
 CORPUS = Path(__file__).with_name("corpus")
 PAIRS = "pairs*.txt"
 # For each head: the inverse strength of regularisation, and the n-grams' weight beside the vector.
-SETTINGS = {"intent": (5.0, 1.5), "type": (8.0, 1.0), "attribute": (30.0, 0.8)}
+SETTINGS = {
+    "intent": (5.0, 1.5),
+    "type": (8.0, 1.0),
+    "attribute": (30.0, 0.8),
+    "glance": (5.0, 1.5),
+}
 
 OPENERS = ("actually", "yeah", "honestly", "sorry,", "again,", "in case it helps,", "to be clear,")
 CLOSERS = ("!", "!!", " btw", ", thanks", " i mean", ", like I said", " though", ", if that helps")
@@ -100,9 +105,10 @@ def fit(originals: Sequence[Example]) -> dict[str, np.ndarray]:
     weights, biases = [], []
     for head in classifier.HEADS:
         strength, share = SETTINGS[head]
-        rows = [row for row, line in enumerate(lines) if getattr(line, head)]
-        labels = [getattr(lines[row], head) for row in rows]
-        inputs = sparse.hstack([vectors[rows], features[rows] * share], format="csr")
+        answer, sees_vector = ("intent", False) if head == "glance" else (head, True)
+        rows = [row for row, line in enumerate(lines) if getattr(line, answer)]
+        labels = [getattr(lines[row], answer) for row in rows]
+        inputs = sparse.hstack([vectors[rows] * sees_vector, features[rows] * share], format="csr")
         # Halfway to balanced: rare labels are heard, and probabilities stay near the truth.
         balance = {label: (len(rows) / count) ** 0.5 for label, count in Counter(labels).items()}
         mean = np.mean([balance[label] for label in labels])
