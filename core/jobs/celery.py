@@ -67,6 +67,17 @@ def declare_queues() -> None:
 @signals.worker_shutting_down.connect
 def _stop_after_current_job(**kwargs: Any) -> None:
     _stopping.set()
+    if not _OUTSIDE_BROKER:
+        threading.Thread(target=_exit_when_idle, daemon=True).start()
+
+
+def _exit_when_idle() -> None:
+    """Celery would first poll the PostgreSQL queue for up to four more seconds."""
+    from celery.worker.state import active_requests
+
+    while active_requests:
+        time.sleep(0.05)
+    os._exit(0)
 
 
 @signals.setup_logging.connect

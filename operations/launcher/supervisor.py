@@ -18,6 +18,7 @@ MARKER = "KITHBASE_LAUNCHED_FOR"
 STOP_SECONDS = 6
 RESTART_SECONDS = 2
 _PR_SET_PDEATHSIG = 1
+_KITHBASE = [sys.executable, "-P", "-m", "config"]
 
 
 class Part:
@@ -25,7 +26,7 @@ class Part:
 
     def __init__(self, name: str, *arguments: str) -> None:
         self.name = name
-        self._command = [sys.executable, "-P", "-m", "config", *arguments]
+        self._command = [*_KITHBASE, *arguments]
         self._start()
 
     def _start(self) -> None:
@@ -54,6 +55,13 @@ class Part:
         with suppress(ProcessLookupError, PermissionError):
             os.killpg(self.process.pid, signal.SIGKILL)
         self.process.wait()
+
+
+def run(*arguments: str) -> None:
+    """A command that loads the model, which would otherwise stay in the launcher's memory."""
+    done = subprocess.run([*_KITHBASE, *arguments], env=child_environment())
+    if done.returncode:
+        raise StartupError(f"`kithbase {arguments[0]}` failed; its output is above.")
 
 
 def stop(parts: list[Part]) -> None:

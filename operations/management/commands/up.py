@@ -62,8 +62,7 @@ class Command(KithbaseCommand):
         address = f"http://{f'[{local}]' if ':' in local else local}:{port}"
         self._say(f"Kithbase is running at {address} with its data in {data_dir()}")
         if demo:
-            call_command("demo", address=address)
-            close_connections()
+            supervisor.run("demo", f"--address={address}")
         while True:
             time.sleep(0.5)
             if server and not server.process():
