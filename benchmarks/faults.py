@@ -105,7 +105,7 @@ def main() -> None:
         for writer in writers:
             writer.join()
         api = Api(port, key)
-        api.settle(300)
+        api.settle(900)
         for writer in writers:
             ends = Counter(api.get(f"/jobs/{job}")["status"] for job in writer.jobs)
             name = writer.make.__name__

@@ -111,6 +111,7 @@ class Cluster(ExitStack):
         print(self.log())
         with ThreadPoolExecutor(8) as pool:
             list(pool.map(lambda machine: machine.stop(), self.machines))
+        self.machines = []
 
     def log(self):
         return "".join(machine.log.read_text() for machine in self.machines)
