@@ -73,8 +73,9 @@ def test_the_loop_runs_survives_kill_9_and_stops_cleanly(stack):
     assert (stack.folder / "secrets.json").read_bytes() == secrets
     wait_until(lambda: stack.log.read_text().count(curl) == 2)
 
-    family = psutil.Process(launcher.pid).children(recursive=True)
-    listening = [c for p in family for c in p.net_connections() if c.status == psutil.CONN_LISTEN]
+    family = {process.pid for process in psutil.Process(launcher.pid).children(recursive=True)}
+    sockets = [each for each in psutil.net_connections() if each.pid in family]
+    listening = [each for each in sockets if each.status == psutil.CONN_LISTEN]
     assert {connection.laddr.ip for connection in listening} == {"127.0.0.1"}
     launcher.send_signal(signal.SIGINT)
     assert launcher.wait(60) == 0
