@@ -82,7 +82,14 @@ def look_again_at(version: Version, moment: datetime) -> None:
 
 def queue_indexing(version: Version, *, bulk: bool, small: bool = False) -> None:
     payload = {"document": version.document_id, "version": version.id}
-    job = enqueue(INDEX_JOB, tenant_id=version.tenant_id, payload=payload, bulk=bulk, small=small)
+    job = enqueue(
+        INDEX_JOB,
+        tenant_id=version.tenant_id,
+        payload=payload,
+        bulk=bulk,
+        small=small,
+        can_wait=True,
+    )
     version.job_id = job.id
 
 

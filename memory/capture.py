@@ -22,6 +22,8 @@ from memory.subjects import find_subject, lock_subject, writing_about
 from memory.transcripts import Incoming, assign_ids, read_transcript
 
 PROCESS = "memory.process"
+# More new turns than the first are no longer one exchange, and than the second take seconds.
+_LIVE_TURNS, _BULK_TURNS = 6, 100
 
 
 @dataclass(frozen=True)
@@ -125,7 +127,12 @@ def queue_pending(subject: Subject) -> list[Job]:
 def _enqueue(subject: Subject, messages: Sequence[Message], *, bulk: bool) -> Job:
     payload = {"version": 1, "messages": [str(message.id) for message in messages]}
     return enqueue(
-        PROCESS, tenant_id=subject.tenant_id, subject_id=subject.id, payload=payload, bulk=bulk
+        PROCESS,
+        tenant_id=subject.tenant_id,
+        subject_id=subject.id,
+        payload=payload,
+        bulk=bulk or len(messages) > _BULK_TURNS,
+        can_wait=len(messages) > _LIVE_TURNS,
     )
 
 

@@ -80,6 +80,7 @@ def enqueue(
     payload: dict[str, Any] | None = None,
     bulk: bool = False,
     small: bool = False,
+    can_wait: bool = False,
     run_after: datetime | None = None,
 ) -> Job:
     """Add a job in the caller's scope. Bulk jobs have their own workers, at low priority."""
@@ -87,7 +88,9 @@ def enqueue(
         tenant_id=tenant_id,
         subject_id=subject_id,
         kind=kind,
-        payload=(payload or {}) | ({"small": True} if small else {}),
+        payload=payload or {},
+        small=small,
+        can_wait=can_wait,
         queue=Job.Queue.BULK if bulk else Job.Queue.LIVE,
         run_after=run_after or timezone.now(),
     )

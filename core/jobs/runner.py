@@ -5,19 +5,20 @@ import logging
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
-from datetime import timedelta
+from datetime import datetime, timedelta
+from functools import partial
 from typing import Any
 from uuid import UUID
 
 from django.core.serializers.json import DjangoJSONEncoder
 from django.db import Error as DatabaseError
-from django.db import connection
+from django.db import connection, transaction
 from django.utils import timezone
 
 from core.database import array_literal, query
 from core.errors import KithbaseError, Unavailable
 from core.isolation import queue_scope
-from core.jobs.queue import KINDS, JobFailed, TryAgain
+from core.jobs.queue import KINDS, JobFailed, TryAgain, wake
 from core.models import Job
 from core.rows import select_rows, update_rows
 
@@ -28,14 +29,20 @@ STALLED_AFTER = timedelta(seconds=30)
 RETRY_DELAYS = [timedelta(seconds=seconds) for seconds in (2, 5, 15, 30)]
 MAX_ATTEMPTS = len(RETRY_DELAYS) + 1
 LARGEST_GROUP = 32
+# How many of a tenant's jobs that can wait may stay in the live queue.
+LIVE_BACKLOG = 3
 
 _DUE = """WHERE status IN ('queued', 'running') AND queue = %s AND run_after <= %s
             AND (status = 'queued' OR heartbeat_at < %s) AND tenant_id = coalesce(%s, tenant_id)
           ORDER BY run_after LIMIT 1 FOR NO KEY UPDATE SKIP LOCKED"""
 # Only first attempts: a job that brought its worker down must not take others with it again.
 _ALIKE = f"""WHERE status = 'queued' AND queue = %s AND run_after <= %s AND attempts = 0
-               AND tenant_id = %s AND kind = %s AND payload ? 'small' AND id <> %s
+               AND tenant_id = %s AND kind = %s AND small AND id <> %s
              ORDER BY run_after LIMIT {LARGEST_GROUP - 1} FOR NO KEY UPDATE SKIP LOCKED"""
+_DEFER = f"""UPDATE core_job SET queue = 'bulk' WHERE id = ANY(ARRAY(
+    SELECT id FROM core_job WHERE status = 'queued' AND queue = 'live' AND run_after <= %s
+      AND tenant_id = %s AND can_wait AND id <> %s
+    ORDER BY run_after OFFSET {LIVE_BACKLOG} FOR NO KEY UPDATE SKIP LOCKED)) RETURNING id"""
 
 
 def run_next(queue: str | None = None, *, tenant_id: UUID | None = None) -> bool:
@@ -66,6 +73,8 @@ def _claim(queues: Sequence[str], tenant_id: UUID | None) -> list[Job]:
         for queue in queues:
             if jobs := select_rows(Job, _DUE, [str(queue), now, now - STALLED_AFTER, tenant_id]):
                 break
+        if jobs and queues == [Job.Queue.LIVE] and jobs[0].can_wait:
+            _defer_backlog(jobs[0], now)
         if jobs and _can_share(first := jobs[0]):
             alike = [first.queue, now, first.tenant_id, first.kind, first.id]
             jobs += select_rows(Job, _ALIKE, alike)
@@ -75,9 +84,15 @@ def _claim(queues: Sequence[str], tenant_id: UUID | None) -> list[Job]:
     return jobs
 
 
+def _defer_backlog(claimed: Job, now: datetime) -> None:
+    """An import through the API does not announce itself, but its jobs pile up."""
+    if query(_DEFER, [now, claimed.tenant_id, claimed.id]):
+        transaction.on_commit(partial(wake, Job.Queue.BULK))
+
+
 def _can_share(job: Job) -> bool:
     kind = KINDS.get(job.kind)
-    return bool(kind and kind.run_together) and "small" in job.payload and not job.attempts
+    return bool(kind and kind.run_together) and job.small and not job.attempts
 
 
 def _run_together(jobs: Sequence[Job]) -> bool:

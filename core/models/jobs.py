@@ -22,6 +22,10 @@ class Job(TenantRow):
     subject_id = models.UUIDField(null=True, db_index=True)
     kind = models.CharField(max_length=64)
     queue = models.CharField(max_length=8, choices=Queue, default=Queue.LIVE)
+    # It may share one run with others of its kind.
+    small = models.BooleanField(default=False)
+    # Many of these at once are an import, and move to the bulk queue.
+    can_wait = models.BooleanField(default=False)
     payload = models.JSONField(default=dict, encoder=DjangoJSONEncoder)
     status = models.CharField(max_length=8, choices=Status, default=Status.QUEUED)
     attempts = models.PositiveSmallIntegerField(default=0)

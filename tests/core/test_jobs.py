@@ -5,7 +5,7 @@ from django.utils import timezone
 
 from core.isolation import queue_scope, subject_scope
 from core.jobs.queue import KINDS, JobFailed, JobKind, enqueue
-from core.jobs.runner import MAX_ATTEMPTS
+from core.jobs.runner import LIVE_BACKLOG, MAX_ATTEMPTS, run_next
 from core.jobs.schedule import enqueue_periodic_jobs
 from core.logs import JsonFormatter
 from core.models import Job, Tenant
@@ -102,3 +102,25 @@ def test_pages_follow_each_other_without_gaps(api, queue):
         seen += [job["id"] for job in body["results"]]
         address = body["next"]
     assert sorted(seen) == sorted(made)
+
+
+def test_a_live_turn_does_not_wait_behind_an_import_through_the_api(api):
+    def say(subject, turns):
+        messages = [{"role": "user", "content": f"Line {n}"} for n in range(turns)]
+        body = {"subject": subject, "conversation": "1", "messages": messages}
+        return api.post("/messages", body).json()["job"]
+
+    def write(name):
+        return api.post("/documents", {"external_id": name, "title": name, "content": name}).json()[
+            "job"
+        ]
+
+    imported = [job for n in "abcdef" for job in (say(n, 10), write(n))]
+    long, live = say("archive", 101), say("ada", 2)
+    while run_next("live"):
+        pass
+    done = [j for j in (*imported, long, live) if api.get(f"/jobs/{j}").json()["status"] == "done"]
+    assert done == [*imported[: 1 + LIVE_BACKLOG], live]
+    while run_next("bulk"):
+        pass
+    assert api.get("/status").json() == {"pending": 0, "failed": 0}

@@ -51,7 +51,7 @@ class Command(KithbaseCommand):
         parts: list[Part] = []
         stack.callback(supervisor.stop, parts)
         parts.append(Part("worker", "worker", "--queue=live"))
-        parts.append(Part("bulk worker", "worker", "--queue=bulk", "--threads=1"))
+        parts.append(Part("bulk worker", "worker", "--queue=bulk"))
         parts.append(Part("scheduler", "scheduler"))
         parts.append(Part("web server", "web", f"--host={host}", f"--port={port}"))
         local = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
