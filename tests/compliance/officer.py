@@ -92,4 +92,4 @@ def sql(statement, *params):
     """As the owner, who sees every row."""
     with admin_connection() as owner:
         cursor = owner.execute(statement, params)
-        return cursor.fetchall() if cursor.description else []
+        return cursor.fetchall() if cursor.description is not None else []
