@@ -23,6 +23,7 @@ _HAN_CHARACTER = re.compile(f"[{_HAN}]")
 _JOINERS = r"\-_./:#\u2010-\u2015\u2212"
 _COMPOUND = re.compile(rf"[A-Za-z0-9]+(?:[{_JOINERS}][A-Za-z0-9]+)*")
 _JOINER = re.compile(f"[{_JOINERS}]")
+_SIGN_OF_A_CODE = re.compile(rf"[0-9_]|[A-Z][{_JOINERS}][A-Z]")
 _MEASURE = re.compile(r"\d+(?:st|nd|rd|th|-?[a-z]{3,}(?:-[a-z]+)*)")  # 2nd, 30-day
 _NUMBERING = re.compile(r"\d\.\d\d?\.\d|\d\.\d\.\d\d")  # A version or a clause: 1.4.5 is not 145.
 _MAX_PARTS = 5
@@ -59,9 +60,13 @@ def codes(text: str) -> list[str]:
 
     Parts that a space separates are joined only where they are written like a code.
     """
-    found = []
+    found: list[str] = []
+    if not _SIGN_OF_A_CODE.search(_normalised(text)):
+        return found
     for run in _runs(text):
         for start, first in enumerate(run):
+            if first.isalpha() and not first.isupper():
+                continue
             if not first.isalpha() and not _MEASURE.fullmatch(first):
                 found.extend(_codes_within(first))
             if _is_code_part(first):

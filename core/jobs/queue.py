@@ -14,6 +14,7 @@ from uuid import UUID
 from django.db import transaction
 from django.utils import timezone
 
+from core.database import query
 from core.models import Job
 from core.rows import insert_rows
 
@@ -22,6 +23,7 @@ logger = logging.getLogger(__name__)
 Handler = Callable[[Job], dict[str, Any] | None]
 GroupHandler = Callable[[Sequence[Job]], Sequence[dict[str, Any] | None]]
 
+_BACKLOG = 4
 _wakes_workers = ContextVar("wakes_workers", default=True)
 
 # After a failed wake-up, so that a silent broker does not hold up every write.
@@ -95,9 +97,20 @@ def enqueue(
         run_after=run_after or timezone.now(),
     )
     insert_rows([job])
-    if job.run_after <= timezone.now() and _wakes_workers.get():
+    is_due = job.run_after <= timezone.now()
+    if is_due and _wakes_workers.get() and not (small and _has_backlog(job)):
         transaction.on_commit(partial(wake, job.queue))
     return job
+
+
+def _has_backlog(job: Job) -> bool:
+    """A worker goes on until its queue is empty, so a job behind many others needs no wake-up."""
+    ahead = query(
+        f"""SELECT 1 FROM core_job WHERE status = 'queued' AND queue = %s AND run_after < %s
+            ORDER BY run_after OFFSET {_BACKLOG} LIMIT 1""",
+        [str(job.queue), job.run_after],
+    )
+    return bool(ahead)
 
 
 @contextmanager
