@@ -85,7 +85,8 @@ class Changeset:
             alike[frozenset(fields)].append(memory)
         for names, memories in alike.items():
             if names:
-                update_rows(memories, sorted(Memory._meta.get_field(n).attname for n in names))
+                columns = [f for f in Memory._meta.concrete_fields if names & {f.name, f.attname}]
+                update_rows(memories, [column.attname for column in columns])
         insert_rows(self._revisions)
         insert_rows(self.evidence, ignore_conflicts=True)
         for link in self._unlinked:
