@@ -3,7 +3,7 @@ import warnings
 from typing import Any
 
 from celery.exceptions import SecurityWarning
-from celery.signals import task_prerun
+from celery.signals import task_prerun, worker_ready
 from django.core.management import CommandParser
 
 from compliance.ledger.guard import ensure_ledger_applied
@@ -23,7 +23,8 @@ class Command(KithbaseCommand):
     def handle(self, *args: Any, **options: Any) -> None:
         prepare_process()
         if options["queue"] == Job.Queue.BULK:
-            os.nice(10)
+            # Only once it has started, which on a busy machine would otherwise take minutes.
+            worker_ready.connect(lambda **_: os.nice(10), weak=False)
         # The database may be restored under a running worker.
         task_prerun.connect(lambda **_: ensure_ledger_applied(), weak=False)
         # Celery's warning about root concerns pickled messages, which this worker refuses.
