@@ -14,9 +14,13 @@ from memory.extraction.types import Candidate, MemoryType
 
 # How long a one-off wish lasts when it names no day.
 ONE_OFF = timedelta(days=7)
-# A wish that allows no exception binds the agent as a constraint does.
+# A wish that allows no exception binds the agent as a constraint does. "It never gets old",
+# "a must" and "that must be great" are remarks.
 _PROHIBITION = re.compile(
-    r"\b(?:never(?! been)|must|(?:do not|don['’]?t) ever|under no circumstances)\b", re.IGNORECASE
+    r"\b(?:never(?! been| gets| fails| ceases)|(?:do not|don['’]?t) ever|under no circumstances"
+    r"|(?<!\ba )must(?! (?:have been|feel"
+    r"|be (?:so|such|quite|really|great|nice|amazing|hard)\b)))\b",
+    re.IGNORECASE,
 )
 
 
