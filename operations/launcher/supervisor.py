@@ -92,7 +92,9 @@ def child_environment() -> dict[str, str]:
     """Children import the same copy of Kithbase, also when that is an uninstalled checkout."""
     root = str(Path(__file__).parents[2])
     path = os.pathsep.join(filter(None, [root, os.environ.get("PYTHONPATH")]))
-    return {**os.environ, "PYTHONPATH": path}
+    # glibc would keep a heap for each thread, and numpy's small products gain nothing from threads.
+    frugal = {"MALLOC_ARENA_MAX": "2", "OPENBLAS_NUM_THREADS": "1"}
+    return {**frugal, **os.environ, "PYTHONPATH": path}
 
 
 def _end_with_parent() -> None:
