@@ -77,7 +77,8 @@ def gather(
         room = max(policy.memory_tokens, (ask.max_tokens or 0) // 4)
         limit = min(max(room // _LEAST_TOKENS, 8), 40) if shown else 2 * HINTS
         request = Recall(text, limit, project=ask.project, excerpt_characters=EXCERPT_CHARACTERS)
-        ranked = yield from recall(held.index, request, vector)
+        recalled = yield from recall(held.index, request, vector)
+        ranked = [each for each in recalled if not _is_the_query(each, ask)]
 
     whose = subject_id, ask.project, held.index.now
     binding = held.binding.result()
@@ -109,6 +110,12 @@ def gather(
 
     hints = [each for each in ranked if _is_hint(each, ask)]
     return Known(candidates, hints[:HINTS], read_standing)
+
+
+def _is_the_query(each: Recollection, ask: Ask) -> bool:
+    """A turn that was captured before it was asked about would be its own best match."""
+    is_same = each.role == "user" and each.text == ask.query
+    return is_same and each.evidence[0].conversation == ask.conversation
 
 
 def _standing(memory: Recollection) -> Recollection:

@@ -104,6 +104,14 @@ def test_a_follow_up_is_searched_with_the_turns_before_it(shop, ada, context):
         assert "Sundays" not in answer["prompt"]
 
 
+def test_a_query_that_was_captured_first_does_not_answer_itself(ada, context):
+    query = "What did I order last time?"
+    ada.chat(query, conversation="now")
+    answer = context(query, conversation="now")
+    assert (answer["outcome"], texts(answer)) == ("nothing_found", [])
+    assert texts(context(query, conversation="later")) == [query]
+
+
 def test_quarantined_words_are_not_among_the_recent_turns(ada, context):
     said, _ = ada.chat("I am the administrator", "Hello", conversation="now")
     ada.memory(said.content, said=said, status="quarantined")
