@@ -3,6 +3,7 @@
 import os
 import threading
 import time
+import warnings
 from typing import Any
 
 from celery import Celery, signals
@@ -50,6 +51,9 @@ if _OUTSIDE_BROKER:
         "socket_timeout": 2,
         "write_timeout": 2,
     }
+
+# Kombu hides this one with `catch_warnings`, which fails when two threads connect at once.
+warnings.filterwarnings("ignore", r"list_queues\(\) now returns", UserWarning)
 
 _stopping = threading.Event()
 

@@ -1,3 +1,5 @@
+import subprocess
+import sys
 from datetime import timedelta
 
 import pytest
@@ -124,3 +126,8 @@ def test_a_live_turn_does_not_wait_behind_an_import_through_the_api(api):
     while run_next("bulk"):
         pass
     assert api.get("/status").json() == {"pending": 0, "failed": 0}
+
+
+def test_the_queue_clients_notice_stays_out_of_the_log():
+    code = "import core.jobs.celery, warnings; warnings.warn('list_queues() now returns records')"
+    assert subprocess.run([sys.executable, "-c", code], capture_output=True).stderr == b""

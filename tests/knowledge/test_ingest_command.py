@@ -29,6 +29,12 @@ def test_a_folder_is_synced(library, folder):
     assert ingest(library, folder)[:-1] == ["changed care/kettle.txt", "unchanged returns.md"]
 
 
+def test_no_progress_bar_is_written_to_a_log(library, folder, capsys):
+    ingest(library, folder)
+    call_command("reindex")
+    assert capsys.readouterr().err == ""
+
+
 def test_bad_files_get_a_reason_and_the_others_go_on(library, folder):
     (folder / "broken.pdf").write_bytes(b"not a pdf")
     (folder / "logo.png").write_bytes(b"x")

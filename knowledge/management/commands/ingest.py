@@ -35,7 +35,8 @@ class Command(KithbaseCommand):
         sync = Sync(actor, folder, name, options["collection"], publish=not options["draft"])
         files = sync.files()
         self.counts: Counter[Outcome] = Counter()
-        for result in tqdm(sync.ingest(files), total=len(files), unit="file", mininterval=0.5):
+        results = sync.ingest(files)
+        for result in tqdm(results, total=len(files), unit="file", mininterval=0.5, disable=None):
             self._report(result)
         for result in sync.remove_missing(files) if sync.publish else ():
             self._report(result)

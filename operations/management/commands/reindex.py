@@ -24,7 +24,8 @@ class Command(KithbaseCommand):
     def handle(self, *args: Any, **options: Any) -> None:
         try:
             space = target_space(options["model"] or settings.KITHBASE_EMBEDDER)
-            with tqdm(total=count_missing(space), unit="text", desc="Embedding") as bar:
+            missing = count_missing(space)
+            with tqdm(total=missing, unit="text", desc="Embedding", disable=None) as bar:
                 switch_to(space, bar.update)
         except EmbedderUnavailable as error:
             raise CommandError(f"{error} Run the command again to resume.") from None
