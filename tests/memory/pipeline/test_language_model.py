@@ -81,7 +81,9 @@ def test_malformed_replies_fail_the_job_and_lose_nothing(ada, model, reply):
 
 def test_a_misconfigured_extractor_names_the_setting(ada, settings):
     settings.KITHBASE_EXTRACTOR = "openai:mock"
-    job = ada.says("I live in Leeds.")
+    address = f"/jobs/{ada.send('I live in Leeds.').json()['job']}"
+    ada.run_jobs(retries=True)
+    job = ada.api.get(address).json()
     assert (job["status"], "KITHBASE_EXTRACTOR_URL" in job["error"]) == ("failed", True)
 
 
