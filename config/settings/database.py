@@ -44,7 +44,12 @@ def _conninfo(database: dict[str, Any]) -> str:
 DATABASES = {
     "default": _database(
         KITHBASE_DATABASE_URL,
-        pool={"min_size": 1, "max_size": env.int("KITHBASE_POOL_SIZE", 20), "timeout": 10},
+        pool={
+            "min_size": 1,
+            "max_size": env.int("KITHBASE_POOL_SIZE", 20),
+            "timeout": 10,
+            "max_idle": 60,
+        },
         # Only `core.database.query` prepares statements; the ORM binds on the client.
         prepare_threshold=1 if env.bool("KITHBASE_PREPARED_STATEMENTS", True) else None,
     ),
