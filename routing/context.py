@@ -78,7 +78,7 @@ def _assemble(
     except EmbedderUnavailable as error:
         logger.warning("Routing without the classifier: %s", error)
         wanted, degraded = Decision("both", "The router is unavailable."), ["router"]
-    decision = _permitted(wanted, policy)
+    decision = _permitted(wanted, policy, is_guess=ask.route == policy.route == "auto")
 
     found: list[Candidate] = []
     personalised_by: list[UUID] = []
@@ -145,14 +145,17 @@ def _wanted(
     return Decision(fixed, reason, topic)
 
 
-def _permitted(decision: Decision, policy: RoutingPolicy) -> Decision:
+def _permitted(decision: Decision, policy: RoutingPolicy, *, is_guess: bool) -> Decision:
     route = route_for(
         knowledge=decision.route in ("knowledge", "both") and policy.read_documents,
         memory=decision.route in ("memory", "both") and policy.read_memory,
     )
+    # The router took the turn to need something, and documents are all that this key may have.
+    if is_guess and decision.route == "memory" and route == "none" and policy.read_documents:
+        route = "knowledge"
     if route == decision.route:
         return decision
-    reason = f'{decision.reason} The policy "{policy.name}" narrows {decision.route} to {route}.'
+    reason = f'{decision.reason} The policy "{policy.name}" turns {decision.route} into {route}.'
     return Decision(route, reason, decision.topic)
 
 

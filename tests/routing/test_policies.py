@@ -23,6 +23,8 @@ def test_the_first_tier_reads_documents_only_whatever_the_caller_asks(shop, api,
     assert "Monday" not in answer["prompt"]
     assert "First tier" in answer["route_reason"]
     assert context(client=api)["memory"]
+    assert context(route="memory")["route"] == "none"
+    assert context(query="What did I tell you last time?", route="auto")["route"] == "knowledge"
 
 
 def test_escalation_loads_the_profile_and_past_cases_with_their_mood(shop, ada, follow, context):

@@ -17,6 +17,8 @@ def route(query, *history):
         ("How long is the guarantee on garden furniture?", "knowledge"),
         ("Which paint did I say I liked?", "memory"),
         ("Is the kayak I bought still covered by the guarantee?", "both"),
+        ("My glasses snapped", "both"),
+        ("card limits", "knowledge"),
         ("cheers, bye for today", "none"),
     ],
 )
