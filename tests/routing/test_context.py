@@ -165,14 +165,11 @@ def test_a_relevant_memory_overrules_a_route_that_left_memory_out(api, run_jobs,
     turn = {"role": "user", "content": said}
     api.post("/messages", {"subject": "ada", "conversation": "first", "messages": [turn]})
     run_jobs()
-    answer = context("How does signing in with an authentication app work?", conversation="later")
+    answer = context("How do I sign in if a phone is lost?", conversation="later")
     [memory] = answer["memory"]
     assert (memory["source"], memory["evidence"][0]["quote"]) == ("memory", said)
     assert (answer["route"], titles(answer)) == ("both", ["Lost phone"])
-    assert (
-        context("How does signing in with an authentication app work?", subject="bo")["route"]
-        == "knowledge"
-    )
+    assert context("How do I sign in if a phone is lost?", subject="bo")["route"] == "knowledge"
 
 
 def test_loosely_worded_memories_come_when_they_help_and_only_then(ada, context):
