@@ -19,6 +19,8 @@ from retrieval.embedders.builtin import builtin_embedder
 
 SUBJECT = "reader"
 HISTORY_MESSAGES = 700
+LATENCY_ROUNDS = 4
+POOL_IDLE_SECONDS = 65
 
 
 @dataclass
@@ -35,17 +37,22 @@ class Run:
 
 
 def latency(run: Run) -> None:
-    times = interleaved({"context": run.context}, run.queries)["context"]
-    # Timed apart: between requests the model would run from a cold cache, and flatter the ratio.
-    bare = np.median(interleaved({"bare": builtin_embedder().embed_query}, run.queries)["bare"])
-    median, slow = np.percentile(times, [50, 95])
+    calls, embeddings = [], []
+    # In blocks: a shared machine's speed drifts, but between single requests the model would run
+    # from a cold cache and flatter the ratio.
+    for _ in range(LATENCY_ROUNDS):
+        for block in np.array_split(run.queries, 4):
+            queries = block.tolist()
+            calls += [*interleaved({"context": run.context}, queries)["context"]]
+            embeddings += [*interleaved({"bare": builtin_embedder().embed_query}, queries)["bare"]]
+    (median, slow), bare = np.percentile(calls, [50, 95]), np.median(embeddings)
     report("`context`, median", f"{median:.1f} ms; one embedding {bare:.1f} ms", median / bare, "7")
     report("`context`, p95", f"{slow:.1f} ms; median {median:.1f} ms", slow / median, "2")
 
 
-def idle_memory(run: Run) -> None:
+def idle_memory(run: Run, work: str = "Memory of the idle stack (PSS)") -> None:
     megabytes = sum(process.memory_full_info().pss for process in run.stack.processes()) / 1e6
-    report("Memory of the idle stack (PSS)", f"{megabytes:.0f} MB; 1 GB", megabytes / 1000, "1")
+    report(work, f"{megabytes:.0f} MB; 1 GB", megabytes / 1000, "1")
 
 
 def throughput(run: Run) -> None:
@@ -90,6 +97,8 @@ def during_import(run: Run) -> None:
     report(
         "`context` during an import, p95", f"{figures}, ahead of {behind} jobs", busy / idle, "3"
     )
+    time.sleep(POOL_IDLE_SECONDS)
+    idle_memory(run, "Memory a minute after the import")
 
 
 def crowd(run: Run) -> None:
