@@ -51,7 +51,7 @@ def grow(total: int) -> None:
                 for n, text in enumerate(texts)
             )
             store_vectors(PassageVector, copies, Embedded(space, vectors))
-            postings.switch(version.document.collection_id, old=None, new=version)
+            postings.switch(old=[], new=[version])
     build_indexes(space, concurrently=False)
     with admin_connection() as owner:
         owner.execute("VACUUM ANALYZE")
