@@ -32,11 +32,11 @@ def nested(depth):
 
 
 def conditions(count):
-    return {"or": [{"key": "a", "op": "eq", "value": value} for value in range(count)]}
+    return {"or": [{"key": "metadata.a", "op": "eq", "value": value} for value in range(count)]}
 
 
 def among(count):
-    return {"key": "a", "op": "in", "value": list(range(count))}
+    return {"key": "metadata.a", "op": "in", "value": list(range(count))}
 
 
 LIMITS = [
