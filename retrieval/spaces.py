@@ -2,7 +2,7 @@
 
 import logging
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -79,11 +79,17 @@ def active_space() -> Space:
     return _required(run(find_active_space()))
 
 
-def embed_query(text: str, space: Space | None) -> QueryVector | None:
-    """None if the embedder is down: search by keywords, and report "embedder" as degraded."""
+def embed_query(
+    text: str, space: Space | None, *, builtin: Callable[[str], Vector] | None = None
+) -> QueryVector | None:
+    """None if the embedder is down: search by keywords, and report "embedder" as degraded.
+
+    `builtin` stands in for the built-in model, for a caller that may have its vector already.
+    """
     try:
         space = _required(space)
-        return QueryVector(space, _fitting(space, _embedder(space).embed_query(text)))
+        embed = builtin if builtin and space.is_builtin else _embedder(space).embed_query
+        return QueryVector(space, _fitting(space, embed(text)))
     except EmbedderUnavailable as error:
         logger.warning("Searching without vectors: %s", error)
         return None

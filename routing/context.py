@@ -15,7 +15,7 @@ from memory.layers.episodes import Digest
 from memory.recall.search import audit_reading, clean_query, find_person
 from retrieval.embedders.base import EmbedderUnavailable, Vector
 from retrieval.embedders.builtin import builtin_embedder
-from retrieval.spaces import QueryVector, Space, embed_query, find_active_space
+from retrieval.spaces import Space, embed_query, find_active_space
 from routing import documents, memories, traces
 from routing.block.packing import pack
 from routing.lines import offer
@@ -84,7 +84,7 @@ def _assemble(
     personalised_by: list[UUID] = []
     if decision.route != "none":
         text = f"{ask.query}\n{decision.topic}".strip()
-        vector = _search_vector(text, embed, space)
+        vector = embed_query(text, space, builtin=embed)
         degraded += [] if vector else ["embedder"]
         hits, known = together(
             documents.find(
@@ -157,19 +157,6 @@ def _permitted(decision: Decision, policy: RoutingPolicy, *, is_guess: bool) -> 
         return decision
     reason = f'{decision.reason} The policy "{policy.name}" turns {decision.route} into {route}.'
     return Decision(route, reason, decision.topic)
-
-
-def _search_vector(
-    text: str, embed: Callable[[str], Vector], space: Space | None
-) -> QueryVector | None:
-    """The router's own embedding, if the searches use the same model."""
-    if not (space and space.is_builtin):
-        return embed_query(text, space)
-    try:
-        return QueryVector(space, embed(text))
-    except EmbedderUnavailable as error:
-        logger.warning("Searching without vectors: %s", error)
-        return None
 
 
 def _outcome(decision: Decision, found: list[Candidate], degraded: list[str]) -> Trace.Outcome:

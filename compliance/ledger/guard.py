@@ -42,11 +42,7 @@ def middleware(get_response: Callable[..., HttpResponse]) -> Callable[..., HttpR
             return problem(503, error.code, error.detail)
         except DatabaseError:
             logger.exception("The erasure ledger could not be checked")
-            response = problem(
-                503, "unavailable", "The database is unavailable. Try again shortly."
-            )
-            response["Retry-After"] = 2
-            return response
+            return problem(503, "unavailable", "The database is unavailable. Try again shortly.")
         return get_response(request)
 
     return guarded
