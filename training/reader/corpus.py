@@ -88,7 +88,7 @@ def read(path: Path, problems: list[str] | None = None) -> list[Timeline]:
             elif line.strip():
                 turn = read_turn(line.strip(), days_ago)
                 timelines[-1].conversations[-1].append(turn)
-                for problem in _problems(turn, names):
+                for problem in problems_of(turn, names):
                     raise LabelError(problem)
         except (ValueError, IndexError) as error:
             if problems is None:
@@ -151,7 +151,7 @@ def read_turn(line: str, days_ago: int) -> LabelledTurn:
     return turn
 
 
-def _problems(turn: LabelledTurn, names: set[str]) -> Iterator[str]:
+def problems_of(turn: LabelledTurn, names: set[str]) -> Iterator[str]:
     allowed = (*ANYONES_KINDS, *(PERSONS_KINDS if turn.role == "user" else AGENTS_KINDS))
     for span in turn.spans:
         known = set(names)
