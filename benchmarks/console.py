@@ -25,13 +25,13 @@ def fill(tenant_id: UUID, count: int) -> None:
     from django.utils import timezone
 
     from core.database import admin_connection
-    from core.isolation import all_subjects_scope
+    from core.isolation import all_subjects_transaction
     from memory.models import Memory, Subject
     from routing.models import Trace
 
     now = timezone.now()
     people = [Subject(tenant_id=tenant_id, name=f"customer-{n}") for n in range(count // 100)]
-    with all_subjects_scope(tenant_id):
+    with all_subjects_transaction(tenant_id):
         Subject.objects.bulk_create(people)
         for person in people:
             times = [now - timedelta(hours=3 * n) for n in range(100)]

@@ -11,7 +11,7 @@ from django.utils import timezone
 
 from core.actors import Actor
 from core.database import admin_connection, query
-from core.isolation import tenant_scope
+from core.isolation import tenant_transaction
 from core.models import Tenant
 from knowledge import postings
 from knowledge.models import Collection, Document, Passage, PassageVector, Version
@@ -30,7 +30,7 @@ DROPPED_WORDS, NOISE = 0.25, 0.02
 def grow(total: int) -> None:
     """Add perturbed copies of the real passages until there are `total`."""
     tenant_id, space, random = Tenant.objects.get().id, active_space(), np.random.default_rng(0)
-    with tenant_scope(tenant_id):
+    with tenant_transaction(tenant_id):
         real = query(
             """SELECT p.text, p.terms, halfvec_send(v.vector)
                FROM knowledge_passage p JOIN knowledge_passagevector v ON v.owner_id = p.id"""
@@ -43,7 +43,7 @@ def grow(total: int) -> None:
         kept = [each[random.random(len(each)) > DROPPED_WORDS].tobytes() for each in terms]
         vectors = np.array([np.frombuffer(each, ">f2", offset=4) for each in sent], np.float32)
         vectors = unit_length(vectors + random.normal(0, NOISE, vectors.shape))
-        with tenant_scope(tenant_id):
+        with tenant_transaction(tenant_id):
             version = _live_version(tenant_id)
             common = {"tenant_id": tenant_id, "version": version, "analysis_version": 1}
             copies = Passage.objects.bulk_create(

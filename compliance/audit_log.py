@@ -4,7 +4,7 @@ from uuid import UUID
 from django.db.models import Q, QuerySet
 
 from core.actors import Actor, Capability
-from core.isolation import all_subjects_scope
+from core.isolation import all_subjects_transaction
 from core.models import AuditEntry
 from memory.models import LegalHold, SubjectMerge, SubjectName
 
@@ -19,12 +19,12 @@ ABOUT_HOLDS = (
 def audit_entries(
     *, actor: Actor, subject: str = "", action: str = "", since: datetime | None = None
 ) -> QuerySet[AuditEntry]:
-    """Evaluate it in the scope of all subjects."""
+    """Evaluate it in the transaction of all subjects."""
     actor.require(Capability.HANDLE_PRIVACY)
     entries = AuditEntry.objects.filter(tenant_id=actor.tenant_id)
     if subject:
         named = SubjectName.objects.filter(name=subject)
-        with all_subjects_scope(actor.tenant_id):
+        with all_subjects_transaction(actor.tenant_id):
             entries = entries.filter(about(named.values_list("subject_id", flat=True).first()))
     if action:
         entries = entries.filter(action=action)
@@ -32,7 +32,7 @@ def audit_entries(
 
 
 def about(subject_id: UUID | None) -> Q:
-    """A person's entries, also under their ids before a merge. Needs a scope that sees them."""
+    """A person's entries, also under their ids before a merge. In a transaction that sees them."""
     former = SubjectMerge.objects.filter(subject__in=[subject_id]).values_list(
         "former_id", flat=True
     )

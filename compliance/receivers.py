@@ -8,7 +8,7 @@ from compliance.ledger.changes import redo_for_newcomer
 from compliance.models import Erasure, PrivacyRequest
 from compliance.refusals import take_over_refusal
 from core.errors import Conflict
-from core.isolation import all_subjects_scope
+from core.isolation import all_subjects_transaction
 from memory.models import Subject
 from routing.models import Feedback, Trace
 
@@ -16,7 +16,7 @@ from routing.models import Feedback, Trace
 def remove_passages_from_traces(
     *, tenant_id: UUID, version_ids: Sequence[UUID], **kwargs: Any
 ) -> None:
-    with all_subjects_scope(tenant_id):
+    with all_subjects_transaction(tenant_id):
         Trace.objects.filter(version_ids__overlap=list(version_ids)).update(prompt="")
         Feedback.objects.filter(version_id__in=version_ids).delete()
 

@@ -11,7 +11,7 @@ from memory.models import Subject
 
 
 def set_refusal(tenant_id: UUID, hashed_names: Iterable[str], refuses: bool) -> None:
-    """Call it in one of the tenant's scopes."""
+    """Call it in one of the tenant's transactions."""
     for hashed in hashed_names:
         _marks(tenant_id, hashed).delete()
         if refuses:

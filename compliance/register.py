@@ -12,7 +12,7 @@ from compliance.people import lock_or_create
 from core import audit
 from core.actors import Actor, Capability
 from core.errors import Conflict, Invalid, NotFound
-from core.isolation import all_subjects_scope
+from core.isolation import all_subjects_transaction
 from core.models import User
 from memory.models import Subject
 
@@ -34,7 +34,7 @@ def open_request(
 ) -> PrivacyRequest:
     actor.require(Capability.HANDLE_PRIVACY)
     received_at = received_at or timezone.now()
-    with all_subjects_scope(actor.tenant_id):
+    with all_subjects_transaction(actor.tenant_id):
         request = PrivacyRequest(
             tenant_id=actor.tenant_id,
             subject_id=lock_or_create(actor.tenant_id, subject).id,
@@ -65,7 +65,7 @@ def overdue_requests() -> QuerySet[PrivacyRequest]:
 
 def get_request(*, actor: Actor, request_id: UUID) -> PrivacyRequest:
     actor.require(Capability.HANDLE_PRIVACY)
-    with all_subjects_scope(actor.tenant_id):
+    with all_subjects_transaction(actor.tenant_id):
         if request := named_requests().filter(id=request_id).first():
             return request
     raise NotFound("There is no such privacy request.")
@@ -75,7 +75,7 @@ def update_request(*, actor: Actor, request_id: UUID, **changes: Any) -> Privacy
     """Change any of `status`, `due_at`, `handler_id` and `note`."""
     if unknown := changes.keys() - CHANGEABLE:
         raise Invalid("This cannot be changed.", field=min(unknown))
-    with all_subjects_scope(actor.tenant_id):
+    with all_subjects_transaction(actor.tenant_id):
         # Waits for an erasure that is emptying the note, which a stale copy would put back.
         PrivacyRequest.objects.select_for_update(no_key=True).filter(id=request_id).first()
         request = get_request(actor=actor, request_id=request_id)

@@ -13,7 +13,7 @@ from core import audit
 from core.actors import Actor, Capability
 from core.attribution import attribute_answer_to
 from core.errors import Invalid, NotFound
-from core.isolation import all_subjects_scope
+from core.isolation import all_subjects_transaction
 from memory.actions.capture import queue_pending
 from memory.holds import is_held
 from memory.models import LegalHold, Subject
@@ -29,7 +29,7 @@ class States:
 
 def get_states(*, actor: Actor, subject: str) -> States:
     actor.require(Capability.HANDLE_PRIVACY)
-    with all_subjects_scope(actor.tenant_id):
+    with all_subjects_transaction(actor.tenant_id):
         if not (person := find_subject(actor.tenant_id, subject)):
             return States(opted_out=has_refused(actor.tenant_id, subject))
         audit.record_reading(actor=actor, action="states.read", subject_ids=[person.id])
@@ -42,7 +42,7 @@ def set_states(
     """A person may opt out before anything is known of them."""
     actor.require(Capability.HANDLE_PRIVACY)
     asked = {"opted_out": opted_out, "restricted": restricted}
-    with all_subjects_scope(actor.tenant_id):
+    with all_subjects_transaction(actor.tenant_id):
         person = lock_or_create(actor.tenant_id, subject)
         was_paused = person.opted_out or person.restricted
         for state, value in asked.items():
@@ -66,7 +66,7 @@ def place_hold(*, actor: Actor, subject: str, reason: str) -> LegalHold:
     actor.require(Capability.HANDLE_PRIVACY)
     if not 0 < len(reason.strip()) <= NOTE_CHARACTERS:
         raise Invalid(f"Give a reason of 1 to {NOTE_CHARACTERS:,} characters.", field="reason")
-    with all_subjects_scope(actor.tenant_id):
+    with all_subjects_transaction(actor.tenant_id):
         hold = LegalHold.objects.create(
             tenant_id=actor.tenant_id,
             subject=lock_or_create(actor.tenant_id, subject),
@@ -80,7 +80,7 @@ def place_hold(*, actor: Actor, subject: str, reason: str) -> LegalHold:
 
 def release_hold(*, actor: Actor, hold_id: UUID) -> LegalHold:
     actor.require(Capability.HANDLE_PRIVACY)
-    with all_subjects_scope(actor.tenant_id):
+    with all_subjects_transaction(actor.tenant_id):
         hold = LegalHold.objects.select_related("subject").filter(id=hold_id).first()
         if not hold:
             raise NotFound("There is no such hold.")

@@ -1,4 +1,4 @@
-"""Gives each staff request an actor, and one scope around its view and its template."""
+"""Gives each staff request an actor, and one transaction around its view and its template."""
 
 from collections.abc import Callable
 from typing import cast
@@ -14,7 +14,7 @@ from console.error_pages import is_background, is_signing_in, refusal, signed_ou
 from console.safeguards import drafts
 from core.actors import Actor
 from core.errors import Forbidden, KithbaseError, Unavailable
-from core.isolation import all_subjects_scope
+from core.isolation import all_subjects_transaction
 from core.models import User
 from core.signin import two_step
 from core.staff import actor_for_staff
@@ -38,7 +38,7 @@ def previous_page(request: HttpRequest) -> str:
 
 
 class ConsoleMiddleware:
-    """A streamed body is read after the scope has ended, so it must open its own."""
+    """A streamed body is read after the transaction has ended, so it must open its own."""
 
     def __init__(self, get_response: Callable[[HttpRequest], HttpResponse]) -> None:
         self.get_response = get_response
@@ -53,14 +53,14 @@ class ConsoleMiddleware:
         if two_step.must_set_up(request.user) and (detour := _to_two_step(request)):
             return detour
         try:
-            with all_subjects_scope(request.actor.tenant_id):
+            with all_subjects_transaction(request.actor.tenant_id):
                 response = self.get_response(request)
                 if response.status_code >= 400 or isinstance(response, _BackWithNotice):
                     transaction.set_rollback(True)
         except Unavailable as error:
             # The ledger refused the commit. The page's notice of success must not be shown.
             vars(request)["_messages"] = default_storage(request)
-            with all_subjects_scope(request.actor.tenant_id):
+            with all_subjects_transaction(request.actor.tenant_id):
                 return refusal(request, error.status, f"Nothing was changed. {error.detail}")
         return response
 

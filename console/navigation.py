@@ -15,7 +15,7 @@ AREAS = ("support", "editors", "privacy", "administration")
 
 
 @dataclass(frozen=True)
-class Entry:
+class SidebarLink:
     title: str
     # A Material Symbols name.
     icon: str
@@ -41,7 +41,7 @@ class Waiting:
 @dataclass(frozen=True)
 class Section:
     title: str
-    entries: Sequence[Entry]
+    entries: Sequence[SidebarLink]
     waiting: Sequence[Waiting] = ()
 
 

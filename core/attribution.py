@@ -1,6 +1,6 @@
 """Whom a stored answer is about, so that it is erased with them.
 
-Opening a person's scope and auditing an action about them both say so: no service has to remember.
+Opening a person's transaction and auditing an action about them both say so by themselves.
 """
 
 from collections.abc import Iterator

@@ -9,7 +9,7 @@ from django.utils import timezone
 
 from core.actors import Actor
 from core.attribution import attribute_answer_to
-from core.database import Statement, array_literal
+from core.database import SqlStatement, array_literal
 from core.models import AuditEntry
 from core.rows import insert_rows
 
@@ -45,7 +45,7 @@ def record_each(*, actor: Actor, action: str, targets: Iterable[Model]) -> None:
 def record_reading(
     *, actor: Actor, action: str, subject_ids: Iterable[UUID | None], **details: str
 ) -> None:
-    """An entry for each of these people, in the caller's scope, which may be a pipelined one.
+    """An entry for each of these people, in the caller's transaction, which may be a pipelined one.
 
     An agent reads on every turn, so only its first read of a kind in each hour makes an entry.
     """
@@ -53,7 +53,7 @@ def record_reading(
         return
     reading = f"{actor.user_id} {action} {timezone.now():%Y%m%d%H}"
     ids = [uuid4() if actor.kind == "staff" else uuid5(person, reading) for person in people]
-    Statement(
+    SqlStatement(
         """INSERT INTO core_auditentry (id, subject_id, tenant_id, created_at, actor_kind, actor_id,
                                         action, target_type, target_id, details)
            SELECT given.*, %s, %s, %s, %s::int8, %s, '', '', %s::jsonb

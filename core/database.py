@@ -10,7 +10,7 @@ from psycopg_pool import PoolTimeout
 Params = Sequence[Any] | Mapping[str, Any]
 
 
-class Statement:
+class SqlStatement:
     """Raw SQL, for hot paths: prepared, in binary, in the current transaction and scope.
 
     A prepared plan cannot use a partial index through a parameter: write that value in the SQL.
@@ -23,7 +23,7 @@ class Statement:
         self.is_sent = False
 
     def send(self) -> Self:
-        """In a pipelined scope this returns while the statement runs."""
+        """In a pipelined transaction this returns while the statement runs."""
         if self.is_sent:
             return self
         self._database.ensure_connection()
@@ -35,6 +35,9 @@ class Statement:
                 # Or the server would hold the rows back until they are asked for.
                 wire.send_flush_request()
                 wire.flush()
+        # So that Django's count of a request's queries sees these too.
+        if self._database.queries_logged:
+            self._database.queries_log.append({"sql": self._sql, "time": "0"})
         self.is_sent = True
         return self
 
@@ -48,7 +51,7 @@ class Statement:
 
 
 def query(statement: str, params: Params = ()) -> list[Any]:
-    return Statement(statement, params).rows()
+    return SqlStatement(statement, params).rows()
 
 
 def first_query(statement: str) -> list[Any]:

@@ -12,7 +12,7 @@ from core import audit, limits
 from core.actors import KEY_ROLES, Actor, Capability
 from core.database import query
 from core.errors import Invalid, KithbaseError, NotFound
-from core.isolation import tenant_scope
+from core.isolation import tenant_transaction
 from core.models import ApiKey, User
 
 PREFIX = "kb_"
@@ -55,7 +55,7 @@ def create_key(
     if expires_at and expires_at <= timezone.now():
         raise Invalid("The expiry is in the past.", field="expires_at")
     secret, key_id = PREFIX + secrets.token_urlsafe(32), uuid4()
-    with tenant_scope(actor.tenant_id):
+    with tenant_transaction(actor.tenant_id):
         user = User.objects.create(
             tenant_id=actor.tenant_id,
             username=f"key-{key_id}",
@@ -79,7 +79,7 @@ def create_key(
 
 def revoke_key(*, actor: Actor, key_id: UUID) -> ApiKey:
     actor.require(Capability.ADMINISTER)
-    with tenant_scope(actor.tenant_id):
+    with tenant_transaction(actor.tenant_id):
         key = ApiKey.objects.filter(tenant_id=actor.tenant_id, id=key_id).first()
         if not key:
             raise NotFound("There is no such key.")

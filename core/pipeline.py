@@ -2,7 +2,7 @@
 
 A search alternates between statements and arithmetic. Written as `Steps`, a generator that yields
 each statement and is sent its rows, it can start early (`Read`) or take turns with another
-(`together`). Outside a pipelined scope, the same steps simply run one after the other.
+(`together`). Outside a pipelined transaction, the same steps simply run one after the other.
 """
 
 from collections.abc import Generator, Iterator, Mapping
@@ -12,12 +12,12 @@ from uuid import UUID
 
 from django.db import connection
 
-from core.database import Statement
-from core.isolation import subject_scope
+from core.database import SqlStatement
+from core.isolation import subject_transaction
 
 T = TypeVar("T")
 U = TypeVar("U")
-Steps = Generator[Statement, list[Any], T]
+Steps = Generator[SqlStatement, list[Any], T]
 
 # A young table has no statistics, and a prepared plan outlives them. These fix the plan's shape.
 _STABLE_PLANS = {
@@ -34,7 +34,7 @@ _STABLE_PLANS = {
 @contextmanager
 def searching(tenant_id: UUID, subject_id: UUID | None = None) -> Iterator[None]:
     """A pipelined scope in which each statement is planned once, on indexes."""
-    with subject_scope(tenant_id, subject_id, pipelined=True):
+    with subject_transaction(tenant_id, subject_id, pipelined=True):
         configure(_STABLE_PLANS)
         yield
         # The settings end with the transaction, which in the console goes on.
@@ -48,7 +48,7 @@ def configure(settings: Mapping[str, str | None]) -> None:
         f"set_config('{name}', {repr(value) if value else 'NULL'}, true)"
         for name, value in settings.items()
     )
-    Statement(f"SELECT {', '.join(calls)}").send()
+    SqlStatement(f"SELECT {', '.join(calls)}").send()
 
 
 class Read(Generic[T]):
@@ -56,10 +56,10 @@ class Read(Generic[T]):
 
     def __init__(self, steps: Steps[T]) -> None:
         self._steps = steps
-        self.awaited: Statement | None = None
+        self.awaited: SqlStatement | None = None
         self.advance()
 
-    def advance(self, after: Statement | None = None) -> None:
+    def advance(self, after: SqlStatement | None = None) -> None:
         try:
             rows = self.awaited.rows() if self.awaited else None
             self.awaited = self._steps.send(rows)  # type: ignore[arg-type]

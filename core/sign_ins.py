@@ -8,7 +8,7 @@ from django.contrib.auth.signals import user_logged_in, user_logged_out, user_lo
 from django.http import HttpRequest
 
 from core import audit
-from core.isolation import tenant_scope
+from core.isolation import tenant_transaction
 from core.models import User
 from core.staff import actor_for_staff
 
@@ -46,5 +46,5 @@ def _named(username: str | None) -> User | None:
 
 def _record(user: User | None, action: str) -> None:
     if user and user.tenant_id:
-        with tenant_scope(user.tenant_id):
+        with tenant_transaction(user.tenant_id):
             audit.record(actor=actor_for_staff(user), action=action, target=user)

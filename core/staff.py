@@ -16,7 +16,7 @@ from core import audit, limits
 from core.actors import STAFF_ROLES, Actor, Capability
 from core.database import lock_until_commit
 from core.errors import Conflict, Forbidden, Invalid, NotFound
-from core.isolation import tenant_scope
+from core.isolation import tenant_transaction
 from core.models import CompanyIdentity, ReaderGroup, User
 
 
@@ -36,7 +36,7 @@ def replace_roles(user: User, roles: Iterable[str]) -> None:
 
 
 def is_connected(user: User) -> bool:
-    """Whether they sign in with a company account. Call it in their tenant's scope."""
+    """Whether they sign in with a company account. Call it in their tenant's transaction."""
     return CompanyIdentity.objects.filter(user=user).exists()
 
 
@@ -81,7 +81,7 @@ def new_password() -> str:
 def create_staff(*, actor: Actor, username: str, password: str, roles: Iterable[str]) -> User:
     actor.require(Capability.ADMINISTER)
     groups = _role_groups(roles)
-    with tenant_scope(actor.tenant_id):
+    with tenant_transaction(actor.tenant_id):
         lock_until_commit(f"user name {username}")
         if User.objects.filter(username=username).exists():
             raise Conflict("That user name is taken.", field="username")
@@ -98,7 +98,7 @@ def update_staff(
 ) -> User:
     """Accounts are switched off, never deleted, so that the audit log keeps its names."""
     roles = set(roles)
-    with tenant_scope(actor.tenant_id), keeping_an_admin(actor.tenant_id):
+    with tenant_transaction(actor.tenant_id), keeping_an_admin(actor.tenant_id):
         user = get_staff(actor=actor, user_id=user_id)
         if is_connected(user) and roles != roles_of(user):
             raise Conflict("Their groups at the provider decide their roles.", field="roles")
@@ -115,7 +115,7 @@ def update_staff(
 def reset_password(*, actor: Actor, user_id: int) -> str:
     """Returns the new password. The person's sessions end, as does their company sign-in."""
     password = new_password()
-    with tenant_scope(actor.tenant_id):
+    with tenant_transaction(actor.tenant_id):
         user = get_staff(actor=actor, user_id=user_id)
         user.password = make_password(password)
         user.save(update_fields=["password"])
@@ -135,7 +135,7 @@ class AuditedPasswordChange:
 
     def password_changed(self, password: str, user: User) -> None:
         if user.tenant_id:
-            with tenant_scope(user.tenant_id):
+            with tenant_transaction(user.tenant_id):
                 audit.record(
                     actor=actor_for_staff(user), action="staff.change_password", target=user
                 )
@@ -145,7 +145,7 @@ def set_reader_groups(*, actor: Actor, user_id: int, names: Iterable[str]) -> No
     """Replace the reader groups of a person, or of a key's user."""
     actor.require(Capability.ADMINISTER)
     names = set(names)
-    with tenant_scope(actor.tenant_id):
+    with tenant_transaction(actor.tenant_id):
         user = User.objects.filter(tenant_id=actor.tenant_id, id=user_id).first()
         if not user:
             raise NotFound("There is no such person or key.")
@@ -162,7 +162,7 @@ def create_reader_group(*, actor: Actor, name: str) -> ReaderGroup:
     actor.require(Capability.ADMINISTER)
     if not 0 < len(name) <= limits.NAME_CHARACTERS:
         raise Invalid(f"A name has 1 to {limits.NAME_CHARACTERS} characters.", field="name")
-    with tenant_scope(actor.tenant_id):
+    with tenant_transaction(actor.tenant_id):
         if ReaderGroup.objects.filter(name=name).exists():
             raise Conflict("A reader group has that name already.", field="name")
         readers = ensure_reader_group(actor.tenant_id, name)
@@ -172,7 +172,7 @@ def create_reader_group(*, actor: Actor, name: str) -> ReaderGroup:
 
 def get_reader_group(*, actor: Actor, group_id: UUID) -> ReaderGroup:
     actor.require(Capability.ADMINISTER)
-    with tenant_scope(actor.tenant_id):
+    with tenant_transaction(actor.tenant_id):
         if readers := ReaderGroup.objects.select_related("group").filter(id=group_id).first():
             return readers
     raise NotFound("There is no such reader group.")
@@ -180,14 +180,14 @@ def get_reader_group(*, actor: Actor, group_id: UUID) -> ReaderGroup:
 
 def delete_reader_group(*, actor: Actor, group_id: UUID) -> None:
     """Its grants go with it."""
-    with tenant_scope(actor.tenant_id):
+    with tenant_transaction(actor.tenant_id):
         readers = get_reader_group(actor=actor, group_id=group_id)
         audit.record(actor=actor, action="reader_group.delete", target=readers)
         readers.group.delete()
 
 
 def ensure_reader_group(tenant_id: UUID, name: str) -> ReaderGroup:
-    with tenant_scope(tenant_id):
+    with tenant_transaction(tenant_id):
         lock_until_commit(f"reader groups of {tenant_id}")
         return ReaderGroup.objects.filter(name=name).first() or ReaderGroup.objects.create(
             tenant_id=tenant_id, name=name, group=Group.objects.create(name=f"readers-{uuid4()}")

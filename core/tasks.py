@@ -2,7 +2,7 @@ from datetime import timedelta
 
 from django.utils import timezone
 
-from core.isolation import all_subjects_scope
+from core.isolation import all_subjects_transaction
 from core.jobs.queue import job_handler
 from core.models import Delivery, Job, StoredResponse
 
@@ -14,7 +14,7 @@ FINISHED_JOB_LIFETIME = timedelta(days=30)
 def prune(job: Job) -> dict[str, int]:
     """Failed jobs stay until someone retries them, and an erasure's receipt counts its events."""
     now = timezone.now()
-    with all_subjects_scope(job.tenant_id):
+    with all_subjects_transaction(job.tenant_id):
         responses = StoredResponse.objects.filter(created_at__lt=now - RESPONSE_LIFETIME)
         done = Job.objects.filter(
             status=Job.Status.DONE, finished_at__lt=now - FINISHED_JOB_LIFETIME

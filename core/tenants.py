@@ -11,11 +11,11 @@ from core import audit, limits
 from core.actors import Actor, Capability
 from core.database import query
 from core.errors import Invalid, NotFound
-from core.isolation import all_subjects_scope, tenant_scope
+from core.isolation import all_subjects_transaction, tenant_transaction
 from core.models import ReaderGroup, Tenant
 from core.registry import declarations
 
-# Sent with `tenant`, inside its scope, so that higher apps can add their defaults.
+# Sent with `tenant`, inside its transaction, so that higher apps can add their defaults.
 tenant_created = Signal()
 
 
@@ -25,7 +25,7 @@ def ensure_tenant(name: str, *, throwaway: bool = False) -> Tenant:
     with transaction.atomic():
         tenant, created = Tenant.objects.get_or_create(name=name, defaults={"throwaway": throwaway})
         if created:
-            with tenant_scope(tenant.id):
+            with tenant_transaction(tenant.id):
                 tenant_created.send(Tenant, tenant=tenant)
     return tenant
 
@@ -47,7 +47,7 @@ def set_rate_limit(*, actor: Actor, requests_per_minute: int | None) -> None:
     actor.require(Capability.ADMINISTER)
     if requests_per_minute is not None and not 0 < requests_per_minute < 2**31:
         raise Invalid("Give a whole number from 1, or none.", field="requests_per_minute")
-    with tenant_scope(actor.tenant_id):
+    with tenant_transaction(actor.tenant_id):
         Tenant.objects.filter(id=actor.tenant_id).update(requests_per_minute=requests_per_minute)
         audit.record(actor=actor, action="tenant.set_rate_limit", limit=requests_per_minute)
 
@@ -78,7 +78,7 @@ def throwaway_tenant(purpose: str) -> Iterator[Tenant]:
 
 def delete_throwaway(tenant: Tenant) -> None:
     files = list(stored_files(storage_path(tenant.id)))
-    with all_subjects_scope(tenant.id):
+    with all_subjects_transaction(tenant.id):
         groups = list(ReaderGroup.objects.values_list("group_id", flat=True))
         # Foreign keys are checked at commit, so the order does not matter.
         for declaration in declarations():

@@ -9,7 +9,7 @@ from django.conf import settings
 from django.utils.crypto import salted_hmac
 
 from core.database import query
-from core.isolation import all_subjects_scope
+from core.isolation import all_subjects_transaction
 
 # The length, in characters, of the longest words that are taken for a stock reply.
 _STOCK_REPLY = 11
@@ -72,7 +72,7 @@ def replayed(
 
 
 def _times(tenant_id: UUID, digests: list[str]) -> dict[str, datetime]:
-    with all_subjects_scope(tenant_id):
+    with all_subjects_transaction(tenant_id):
         return dict(
             query(
                 "SELECT digest, max(created_at) FROM core_tombstone"

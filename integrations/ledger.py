@@ -3,7 +3,7 @@
 from contextlib import suppress
 from uuid import UUID
 
-from compliance.ledger.decisions import Outcome, Redo, cover, watch_deletions
+from compliance.ledger.decisions import DecisionKind, Redo, cover, watch_deletions
 from compliance.ledger.outcomes.deletions import DELETED, REMOVERS
 from core.actors import Actor
 from core.errors import Conflict, NotFound
@@ -26,4 +26,6 @@ def _delete_again(actor: Actor, source: Source) -> None:
 REMOVERS.update({MemoryFile: _delete_again, StoreItem: _delete_again})
 watch_deletions(MemoryFile, StoreItem)
 cover("file.delete store.delete", DELETED)
-cover("import.undo", Outcome("import undone", lambda act: {act.entry.target_id: {}}, _undo_again))
+cover(
+    "import.undo", DecisionKind("import undone", lambda act: {act.entry.target_id: {}}, _undo_again)
+)

@@ -7,7 +7,7 @@ from uuid import UUID
 
 from core.actors import Actor, Capability
 from core.errors import Conflict
-from core.isolation import subject_scope
+from core.isolation import subject_transaction
 from memory.holds import require_not_held
 from memory.subjects import find_subject, lock_subject
 from memory.visibility import may_see
@@ -26,7 +26,7 @@ def reading(actor: Actor, name: str) -> Iterator[Owner]:
     person = find_subject(actor.tenant_id, name) if name else None
     hidden = not (person and may_see(actor, person))
     owner = Owner(person.id if person else None, not (name and hidden))
-    with subject_scope(actor.tenant_id, owner.subject_id):
+    with subject_transaction(actor.tenant_id, owner.subject_id):
         yield owner
 
 

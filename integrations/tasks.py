@@ -4,7 +4,7 @@ from uuid import UUID
 
 from django.utils import timezone
 
-from core.isolation import all_subjects_scope, subject_scope
+from core.isolation import all_subjects_transaction, subject_transaction
 from core.jobs.queue import job_handler
 from core.models import Job
 from integrations.importers.mem0 import WRITE, write_pending
@@ -22,11 +22,11 @@ def sweep_store(job: Job) -> dict[str, int]:
     expired = expired.exclude(subject__restricted=True).exclude(
         subject__in=active_holds().values("subject")
     )
-    with all_subjects_scope(job.tenant_id):
+    with all_subjects_transaction(job.tenant_id):
         owners = set(expired.values_list("subject_id", flat=True))
     deleted = 0
     for owner_id in owners:
-        with subject_scope(job.tenant_id, owner_id):
+        with subject_transaction(job.tenant_id, owner_id):
             if not owner_id or lock_subject(owner_id):
                 deleted += delete_sources(expired.filter(subject=owner_id))
     return {"deleted": deleted}

@@ -1,4 +1,4 @@
-"""Which documents an actor may view, change or publish. Call these inside the tenant's scope.
+"""Which documents an actor may view, change or publish. Call these inside the tenant's transaction.
 
 Grants are read afresh for each request, and searches, lists and single objects all derive from
 `reach`, so they cannot disagree.
@@ -12,7 +12,7 @@ from uuid import UUID
 from django.db.models import Q, QuerySet
 
 from core.actors import Actor, Capability
-from core.database import Statement
+from core.database import SqlStatement
 from core.errors import Forbidden, NotFound
 from core.pipeline import Steps, run
 from knowledge.models import Collection, Document, Version
@@ -98,7 +98,7 @@ def _reach(
     level: Level, *, user: int | None = None, groups: Sequence[str] = (), everything: bool = False
 ) -> Steps[Reach]:
     params = {"level": level.value, "user": user, "groups": list(groups), "everything": everything}
-    rows = yield Statement(_REACH, params)
+    rows = yield SqlStatement(_REACH, params)
     return Reach(
         frozenset(collection for collection, document in rows if not document),
         {document: collection for collection, document in rows if document},

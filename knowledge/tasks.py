@@ -3,7 +3,7 @@ from datetime import timedelta
 from typing import Any
 from uuid import UUID
 
-from core.isolation import tenant_scope
+from core.isolation import tenant_transaction
 from core.jobs.queue import JobFailed, TryAgain, enqueue, job_handler
 from core.models import Job
 from knowledge.actions import lifecycle, purging
@@ -48,7 +48,7 @@ def index(job: Job) -> dict[str, Any]:
 
 @job_handler(lifecycle.SCHEDULE_JOB)
 def follow_schedule(job: Job) -> None:
-    with tenant_scope(job.tenant_id):
+    with tenant_transaction(job.tenant_id):
         documents = Document.objects.select_for_update(no_key=True)
         if document := documents.filter(id=job.payload["document"]).first():
             lifecycle.advance(document)
@@ -80,7 +80,7 @@ def sync(job: Job) -> dict[str, Any]:
 # Hourly too, for what an outage of the embedder left undone.
 @job_handler(REREAD_JOB, every=timedelta(hours=1), after_upgrade=True)
 def reread(job: Job) -> dict[str, int]:
-    with tenant_scope(job.tenant_id):
+    with tenant_transaction(job.tenant_id):
         if not Version.outdated().exists():
             return {"versions": 0}
     from knowledge.indexing.rereading import reread_some
@@ -90,6 +90,6 @@ def reread(job: Job) -> dict[str, int]:
     except EmbedderUnavailable as error:
         raise TryAgain(f"The embedder is unavailable. {error}", after=error.retry_after) from None
     if has_more:
-        with tenant_scope(job.tenant_id):
+        with tenant_transaction(job.tenant_id):
             enqueue(REREAD_JOB, tenant_id=job.tenant_id, bulk=True)
     return {"versions": count}

@@ -7,7 +7,7 @@ from django.db.models import QuerySet
 
 from core.actors import Actor, Capability
 from core.errors import Conflict
-from core.isolation import all_subjects_scope
+from core.isolation import all_subjects_transaction
 from memory.models import LegalHold, Memory, Subject
 
 
@@ -24,7 +24,7 @@ def is_held(person: Subject) -> bool:
 
 
 def require_not_held(actor: Actor, subject_ids: Collection[UUID | None]) -> None:
-    """Call it before deleting something of these people, in a scope that sees them."""
+    """Call it before deleting something of these people, in a transaction that sees them."""
     if not active_holds().filter(subject__in=subject_ids).exists():
         return
     if actor.can(Capability.HANDLE_PRIVACY):
@@ -35,6 +35,6 @@ def require_not_held(actor: Actor, subject_ids: Collection[UUID | None]) -> None
 
 def require_memory_not_held(actor: Actor, memory: Memory) -> None:
     """A shared memory is held with the people whose words it cites."""
-    with all_subjects_scope(actor.tenant_id):
+    with all_subjects_transaction(actor.tenant_id):
         speakers = memory.evidence.values_list("subject_id", flat=True)
         require_not_held(actor, {memory.subject_id, *speakers})

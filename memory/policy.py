@@ -9,10 +9,9 @@ from core import audit
 from core.actors import Actor, Capability
 from core.database import lock_until_commit
 from core.errors import Invalid
-from core.isolation import tenant_scope
+from core.isolation import tenant_transaction
 from core.rows import select_rows
-from memory.models import Memory, PromotionPolicy
-from memory.models.policy import LONGEST_DAYS
+from memory.models import LONGEST_DAYS, Memory, PromotionPolicy
 
 FIELDS = (
     "minimum_confidence",
@@ -28,14 +27,14 @@ FIELDS = (
 
 
 def policy_of(tenant_id: UUID) -> PromotionPolicy:
-    """Call it inside any of the tenant's scopes."""
+    """Call it inside any of the tenant's transactions."""
     stored = select_rows(PromotionPolicy, "WHERE tenant_id = %s", [tenant_id])
     return stored[0] if stored else PromotionPolicy(tenant_id=tenant_id)
 
 
 def get_policy(*, actor: Actor) -> PromotionPolicy:
     actor.require(Capability.READ_MEMORY)
-    with tenant_scope(actor.tenant_id):
+    with tenant_transaction(actor.tenant_id):
         return policy_of(actor.tenant_id)
 
 
@@ -44,7 +43,7 @@ def set_policy(*, actor: Actor, **changes: Any) -> PromotionPolicy:
     actor.require(Capability.ADMINISTER)
     if unknown := changes.keys() - set(FIELDS):
         raise Invalid("The policy has no such rule.", field=min(unknown))
-    with tenant_scope(actor.tenant_id):
+    with tenant_transaction(actor.tenant_id):
         lock_until_commit(f"promotion policy {actor.tenant_id}")
         policy = policy_of(actor.tenant_id)
         for name, value in changes.items():

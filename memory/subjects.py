@@ -11,7 +11,7 @@ from core import audit, limits
 from core.actors import Actor, Capability
 from core.database import lock_until_commit, query
 from core.errors import Conflict, Invalid, NotFound
-from core.isolation import all_subjects_scope, subject_scope
+from core.isolation import all_subjects_transaction, subject_transaction
 from memory.models import Memory, Subject, SubjectName
 from memory.text.spellings import any_spelling
 
@@ -21,7 +21,7 @@ subject_created = Signal()
 
 
 def find_subject(tenant_id: UUID, name: str) -> Subject | None:
-    with all_subjects_scope(tenant_id):
+    with all_subjects_transaction(tenant_id):
         return Subject.objects.filter(names__tenant_id=tenant_id, names__name=name).first()
 
 
@@ -39,7 +39,7 @@ def called(text: str) -> Q:
 
 
 def ensure_subject(tenant_id: UUID, name: str) -> Subject:
-    with all_subjects_scope(tenant_id):
+    with all_subjects_transaction(tenant_id):
         lock_until_commit(f"subject {tenant_id} {name}")
         subject = find_subject(tenant_id, name)
         if not subject:
@@ -67,15 +67,15 @@ def _locked(which: str, *params: object) -> Subject | None:
 
 @contextmanager
 def writing_about(tenant_id: UUID, name: str) -> Iterator[Subject]:
-    """The scope and lock for storing something new about a person, who is created if unknown."""
-    with all_subjects_scope(tenant_id):
+    """Locks for storing something new about a person, who is created if unknown."""
+    with all_subjects_transaction(tenant_id):
         subject = _locked(_BY_NAME, tenant_id, name)
         subject = subject or lock_subject(ensure_subject(tenant_id, name).id)
         if not subject:
             raise Conflict("This person is being erased. Nothing was stored.", field="subject")
         if refusal := why_not_processed(subject):
             raise Conflict(f"Nothing was stored: {refusal}.", field="subject")
-        with subject_scope(tenant_id, subject.id):
+        with subject_transaction(tenant_id, subject.id):
             yield subject
 
 
@@ -93,7 +93,7 @@ def describe_subject(*, actor: Actor, subject_id: UUID, display_name: str, email
     for field, value in (("display_name", display_name), ("email", email)):
         if len(value) > limits.NAME_CHARACTERS:
             raise Invalid(f"At most {limits.NAME_CHARACTERS} characters.", field=field)
-    with subject_scope(actor.tenant_id, subject_id):
+    with subject_transaction(actor.tenant_id, subject_id):
         subject = lock_subject(subject_id)
         if not subject:
             raise NotFound("There is no such person.")

@@ -6,7 +6,7 @@ from core.models import Job
 from memory.actions.capture import PROCESS
 from memory.actions.earlier_decisions import reach_all_copies
 from memory.actions.forgetting import expire_memories
-from memory.layers.consolidation import consolidate
+from memory.pipeline.consolidation import consolidate
 from memory.pipeline.processing import process_messages
 from memory.rereading.runs import REREAD_JOB, continue_run
 

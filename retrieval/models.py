@@ -70,7 +70,7 @@ class StoredVector(models.Model):
 
     @classmethod
     def texts(cls, owners: Sequence[Any]) -> list[str]:
-        """What is embedded for each owner. Called inside a scope."""
+        """What is embedded for each owner. Called inside a transaction."""
         raise NotImplementedError
 
     @classmethod

@@ -5,7 +5,7 @@ from uuid import UUID
 
 from django.db import transaction
 
-from core.isolation import all_subjects_scope
+from core.isolation import all_subjects_transaction
 from core.models import Tenant
 from retrieval.indexes import build_indexes, drop_indexes
 from retrieval.models import EmbeddingSpace
@@ -32,7 +32,7 @@ def target_space(model: str) -> Space:
 def count_missing(space: Space) -> int:
     total = 0
     for tenant in Tenant.objects.all():
-        with all_subjects_scope(tenant.id):
+        with all_subjects_transaction(tenant.id):
             total += sum(missing(model, space).count() for model in vector_models())
     return total
 
@@ -64,5 +64,5 @@ def discard_retired_vectors(tenant_id: UUID) -> None:
             batch = rows.filter(tenant=tenant_id, space=space).values("pk")[:_DELETE_BATCH]
             deleted = _DELETE_BATCH
             while deleted:
-                with all_subjects_scope(tenant_id):
+                with all_subjects_transaction(tenant_id):
                     deleted, _ = rows.filter(pk__in=batch).delete()

@@ -12,7 +12,7 @@ from django.conf import settings
 from pgvector import HalfVector
 from pgvector.psycopg.halfvec import HalfVectorBinaryDumper
 
-from core.database import Statement
+from core.database import SqlStatement
 from core.pipeline import Steps, run
 from retrieval.calibration import BUILTIN_SCALE, USUAL_SCALE, Scale, measure_scale
 from retrieval.embedders.base import Embedder, EmbedderUnavailable, Matrix, Prefixes, Vector
@@ -98,7 +98,7 @@ def vector_literal(vector: Vector) -> str:
 
 
 def find_active_space() -> Steps[Space | None]:
-    rows = yield Statement(
+    rows = yield SqlStatement(
         f"SELECT {', '.join(_COLUMNS)} FROM retrieval_embeddingspace WHERE state = 'active'"
     )
     return Space.of(EmbeddingSpace(**dict(zip(_COLUMNS, rows[0], strict=True)))) if rows else None
@@ -217,3 +217,8 @@ def _changed(space: Space) -> EmbedderUnavailable:
         f"{space.model} is no longer the model that made the stored vectors. "
         "Run `kithbase reindex`."
     )
+
+
+def stored_vector(sent: bytes | None) -> Vector | None:
+    """From `halfvec_send`, whose four first bytes are a header."""
+    return np.frombuffer(sent, ">f2", offset=4).astype(np.float32) if sent else None

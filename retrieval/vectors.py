@@ -9,7 +9,7 @@ from django.db import connection
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from core.database import query
-from core.isolation import all_subjects_scope, tenant_scope
+from core.isolation import all_subjects_transaction, tenant_transaction
 from core.jobs.queue import enqueue
 from core.models import Job
 from retrieval.models import StoredVector
@@ -26,7 +26,7 @@ def vector_models() -> list[type[StoredVector]]:
 
 
 def store_vectors(model: type[StoredVector], owners: Sequence[Any], embedded: Embedded) -> None:
-    """Write one vector an owner, in the caller's scope. An existing one is replaced."""
+    """Write one vector an owner, in the caller's transaction. An existing one is replaced."""
     if not owners:
         return
     # `reindex` waits for this lock before it switches, so no row slips between two spaces.
@@ -54,7 +54,7 @@ def store_vectors(model: type[StoredVector], owners: Sequence[Any], embedded: Em
 
 def request_backfill(tenant_id: UUID) -> None:
     """Have a job embed whatever was stored while the embedder was down."""
-    with tenant_scope(tenant_id):
+    with tenant_transaction(tenant_id):
         # The lock keeps a worker from starting the waiting job before the caller's rows commit.
         waiting = Job.objects.filter(tenant_id=tenant_id, kind=BACKFILL, status=Job.Status.QUEUED)
         if not waiting.select_for_update(skip_locked=True).first():
@@ -71,7 +71,7 @@ def fill_missing(tenant_id: UUID, space: Space) -> Iterator[int]:
     for model in vector_models():
         rest = missing(model, space).order_by("pk")
         while True:
-            with all_subjects_scope(tenant_id):
+            with all_subjects_transaction(tenant_id):
                 owners = list(rest[:BATCH])
                 texts = model.texts(owners) if owners else []
             if not owners:
@@ -91,7 +91,7 @@ def _store_unless_changed(
 ) -> None:
     """A row may have been erased or rewritten while its text was being embedded."""
     position = {(owner.pk, texts[index]): index for index, owner in enumerate(owners)}
-    with all_subjects_scope(tenant_id):
+    with all_subjects_transaction(tenant_id):
         current = model.owners().filter(pk__in=[owner.pk for owner in owners])
         alive = list(current.select_for_update(of=["self"], no_key=True).order_by("pk"))
         keys = zip((owner.pk for owner in alive), model.texts(alive), strict=True)

@@ -8,7 +8,7 @@ class RoutingConfig(AppConfig):
         from core.tenants import tenant_created
         from memory.actions.duplicates import memory_folding
         from memory.actions.verdicts import reviewed
-        from memory.recall.indexing import text_removed
+        from memory.changes import text_removed
         from routing.feedback import close_reports, move_reports
         from routing.policies import add_starting_policies
         from routing.traces import remove_copies

@@ -8,8 +8,8 @@ from retrieval.languages import primary_language
 from routing.hints import hint_gains
 from routing.memories import Remembered
 from routing.models import RoutingPolicy
-from routing.preferences import Verdict, judge
-from routing.types import Ask, Candidate, Query
+from routing.preferences import PreferenceFit, judge
+from routing.types import Ask, BlockItem, Query
 
 PASSAGES = 20
 PREFERENCE_BOOST = 0.25
@@ -46,11 +46,11 @@ def arrange(
     policy: RoutingPolicy,
     *,
     is_routed: bool,
-) -> tuple[list[Candidate], list[UUID]]:
-    """Passages, best first, and the ids of what personalised them. Needs the subject's scope."""
+) -> tuple[list[BlockItem], list[UUID]]:
+    """Passages, best first, and the ids of what personalised them. In their transaction."""
     text, vector = query.with_lead, query.vector
     dropped = _left_out(hits, RELEVANT_FROM if is_routed else OVERRULES_FROM)
-    gains, verdicts, used = [0.0] * len(hits), [Verdict()] * len(hits), []
+    gains, verdicts, used = [0.0] * len(hits), [PreferenceFit()] * len(hits), []
     if ask.personalise and dropped.count("") > 1:
         if policy.personalise and known.hints:
             gains = hint_gains(hits, known.hints, text, vector)
@@ -68,7 +68,7 @@ def arrange(
             why = why or "for another preference"
         ranked.append((_adjusted(hit, gain, verdict), why, rank))
     ranked.sort(key=lambda entry: -entry[0].score)
-    candidates = [Candidate(hit, "knowledge", why, plain_rank=rank) for hit, why, rank in ranked]
+    candidates = [BlockItem(hit, "knowledge", why, plain_rank=rank) for hit, why, rank in ranked]
     return candidates, list(dict.fromkeys(used))
 
 
@@ -106,7 +106,7 @@ def _is_relevant(hit: Hit, best: float, needed: float) -> bool:
     return hit.closeness + coverage >= needed and hit.score >= LEAST_SHARE_OF_BEST * best
 
 
-def _adjusted(hit: Hit, gain: float, verdict: Verdict) -> Hit:
+def _adjusted(hit: Hit, gain: float, verdict: PreferenceFit) -> Hit:
     boost = PREFERENCE_BOOST * verdict.matches
     if not gain and not boost:
         return hit

@@ -10,7 +10,7 @@ from django.utils import timezone
 from core import audit
 from core.actors import Actor, Capability
 from core.errors import Forbidden, Gone, Invalid, NotFound
-from core.isolation import all_subjects_scope
+from core.isolation import all_subjects_transaction
 from core.webhooks.events import Event, EventType, emit
 from knowledge.access import versions_for
 from memory.models import Memory, Message
@@ -21,7 +21,7 @@ from routing.traces import get_trace
 
 def report(*, actor: Actor, trace_id: UUID, item: UUID, verdict: str, note: str = "") -> Feedback:
     """Reporting an item of one trace again replaces the first report, and reopens it."""
-    with all_subjects_scope(actor.tenant_id):
+    with all_subjects_transaction(actor.tenant_id):
         trace = get_trace(actor=actor, trace_id=trace_id)
         supplied = (c for c in trace.details["candidates"] if c["fate"] == "supplied")
         given = next((c for c in supplied if c["id"] == str(item)), None)
@@ -72,7 +72,7 @@ def feedback_for(actor: Actor) -> QuerySet[Feedback]:
 
 
 def resolve(*, actor: Actor, feedback_id: UUID) -> Feedback:
-    with all_subjects_scope(actor.tenant_id):
+    with all_subjects_transaction(actor.tenant_id):
         feedback = feedback_for(actor).filter(id=feedback_id).first()
         if not feedback:
             raise NotFound("There is no such feedback.")
@@ -91,7 +91,7 @@ def close_reports(
     """A verdict on a memory or a message answers the reports about it."""
     about = Q(memory__in=memory_ids) | Q(message__in=message_ids)
     # Those about a shared memory belong to the people to whom it was supplied.
-    with all_subjects_scope(actor.tenant_id):
+    with all_subjects_transaction(actor.tenant_id):
         for feedback in Feedback.objects.filter(about, resolved_at=None):
             _close(actor, feedback)
 

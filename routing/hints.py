@@ -8,13 +8,12 @@ from collections import Counter
 from collections.abc import Sequence
 from statistics import fmean
 
-import numpy as np
-
-from core.database import Statement, array_literal
-from knowledge.search import Hit
+from core.pipeline import Read
+from knowledge.search import Hit, profiles_of
+from memory.recall.search import mean_vector
 from memory.recall.types import Recollection
 from retrieval.analysis import words
-from retrieval.bm25 import TERM_ID, term_id
+from retrieval.bm25 import term_id
 from retrieval.languages import primary_language
 from retrieval.spaces import QueryVector
 
@@ -27,34 +26,19 @@ def hint_gains(
     hits: Sequence[Hit], hints: Sequence[Recollection], text: str, vector: QueryVector | None
 ) -> list[float]:
     """What to add to each hit's score. Stored vectors are compared, so nothing is embedded."""
-    comparison = Statement(
-        """WITH hints AS MATERIALIZED (
-               SELECT vector FROM recall_entryvector
-               WHERE owner_id = ANY(%(entries)s::int8[]) AND space_id = %(space)s::int2)
-           SELECT (SELECT terms FROM knowledge_passage WHERE id = hit.id),
-                  (SELECT avg(inner_product(p.vector, hints.vector))
-                   FROM knowledge_passagevector p, hints
-                   WHERE p.owner_id = hit.id AND p.space_id = %(space)s::int2)
-           FROM unnest(%(passages)s::int8[]) WITH ORDINALITY hit(id, place) ORDER BY place""",
-        {
-            "entries": array_literal(hint.entry_id for hint in hints if hint.entry_id),
-            "passages": array_literal(hit.passage_id for hit in hits),
-            "space": vector.space.id if vector else None,
-        },
-    ).send()
+    space = vector.space if vector else None
+    reads = Read(profiles_of(hits, space)), Read(mean_vector(hints, space))
     language = primary_language(hits[0].language)
     said = set(words("\n".join(hint.text for hint in hints), language))
     wanted = set(map(term_id, said - set(words(text, language))))
-    rows = comparison.rows()
-    overlaps = _overlaps(
-        [np.frombuffer(terms or b"", TERM_ID).tolist() for terms, _ in rows], wanted
-    )
-    return [
-        CLOSENESS_WEIGHT
-        * (max(vector.space.scale.closeness(cosine), 0) if vector and cosine else 0)
-        + min(WORD_WEIGHT * overlap, MOST_FOR_WORDS)
-        for (_, cosine), overlap in zip(rows, overlaps, strict=True)
-    ]
+    passages, meaning = reads[0].result(), reads[1].result()
+    overlaps = _overlaps([each.term_ids for each in passages], wanted)
+    gains = [min(WORD_WEIGHT * overlap, MOST_FOR_WORDS) for overlap in overlaps]
+    for place, passage in enumerate(passages):
+        if space and meaning is not None and passage.vector is not None:
+            closeness = space.scale.closeness(float(passage.vector @ meaning))
+            gains[place] += CLOSENESS_WEIGHT * max(closeness, 0)
+    return gains
 
 
 def _overlaps(passages: list[list[int]], wanted: set[int]) -> list[float]:

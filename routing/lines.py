@@ -4,14 +4,14 @@ from collections.abc import Sequence
 from datetime import timedelta
 
 from knowledge.search import Hit
-from memory.layers.episodes import Digest
-from memory.recall.marks import NAMES_OUTDATED
+from memory.layers import Digest
 from memory.recall.types import Recollection
+from memory.visibility import NAMES_OUTDATED
 from routing.block.instructions import reads_like_an_instruction
 from routing.block.packing import Offer
 from routing.block.rendering import FLAG, passage_lines, statement_line
-from routing.router.decision import Turn
-from routing.types import Candidate
+from routing.router.decision import RecentTurn
+from routing.types import BlockItem
 
 # Every memory expires some day. Only a near end is worth the model's notice.
 _NEAR_EXPIRY = timedelta(days=90)
@@ -23,7 +23,7 @@ _ROLES = {"assistant": "agent"}
 _DEEDS = ("action", "promise")
 
 
-def offers(candidates: Sequence[Candidate]) -> list[Offer]:
+def offers(candidates: Sequence[BlockItem]) -> list[Offer]:
     """Also notes on each candidate whether it reads like an instruction."""
     place = {id(each): n for n, each in enumerate(candidates)}
     said = [each.item for each in candidates if isinstance(each.item, Recollection)]
@@ -44,7 +44,7 @@ def offers(candidates: Sequence[Candidate]) -> list[Offer]:
     return found
 
 
-def _worded(candidate: Candidate, *, with_names: bool) -> tuple[str, list[str]]:
+def _worded(candidate: BlockItem, *, with_names: bool) -> tuple[str, list[str]]:
     item = candidate.item
     if isinstance(item, Hit):
         heading = item.heading.removeprefix(item.title).removeprefix(" > ")
@@ -52,7 +52,7 @@ def _worded(candidate: Candidate, *, with_names: bool) -> tuple[str, list[str]]:
         return item.text, [item.title, heading, page, item.source_url]
     if isinstance(item, Digest):
         return item.summary, ["past case"]
-    if isinstance(item, Turn):
+    if isinstance(item, RecentTurn):
         return item.content, [item.role]
     name = item.name if with_names and not _is_agents(item) else ""
     if candidate.section == "turns":
@@ -90,7 +90,7 @@ def _warnings(item: Recollection) -> list[str]:
     return [*labels, "unverified" if item.unverified else ""]
 
 
-def _position(candidate: Candidate) -> tuple[tuple[float, ...], str]:
+def _position(candidate: BlockItem) -> tuple[tuple[float, ...], str]:
     """Fields lead, with no date. The rest stand under their days, as they were said."""
     item = candidate.item
     if candidate.as_field or not isinstance(item, Recollection | Digest):
@@ -105,7 +105,7 @@ def _holds(turn: object, item: object) -> bool:
     """Whether a recent turn already says what a line of memory would."""
     if not isinstance(item, Recollection):
         return False
-    said = turn.content if isinstance(turn, Turn) else getattr(turn, "text", "")
+    said = turn.content if isinstance(turn, RecentTurn) else getattr(turn, "text", "")
     quotes = [quote.quote for quote in item.evidence[:1]]
     is_source = getattr(turn, "id", None) in (item.id, item.source_id or item.id)
     # A short answer can be part of any turn, and a corrected memory is no longer its quote.

@@ -1,4 +1,4 @@
-"""The memory side of a context call. All but `past_cases` needs the subject's scope."""
+"""The memory side of a context call. All but `past_cases` needs the subject's transaction."""
 
 import json
 import math
@@ -7,17 +7,16 @@ from dataclasses import dataclass, field
 from uuid import UUID
 
 from core.actors import Actor
-from core.isolation import subject_scope
+from core.isolation import subject_transaction
 from core.pipeline import Read, Steps
 from memory.conflicts.rules import wording
-from memory.layers.episodes import Digest, recent_episodes
-from memory.layers.fields import current_fields
+from memory.layers import Digest, current_fields, recent_episodes
 from memory.recall.lines import Line, best_lines, rank_lines
-from memory.recall.memories import Standing, binding_memories, load_memories, profile_memories
+from memory.recall.memories import ProfileMemory, binding_memories, load_memories, profile_memories
 from memory.recall.pool import Index
 from memory.recall.types import Recall, Recollection
 from routing.models import RoutingPolicy
-from routing.types import Ask, Candidate, Query
+from routing.types import Ask, BlockItem, Query
 
 HINTS = 3
 CASES = 5
@@ -33,19 +32,19 @@ _BARE_FIELD = 25
 
 @dataclass(frozen=True)
 class Remembered:
-    candidates: list[Candidate] = field(default_factory=list)
+    candidates: list[BlockItem] = field(default_factory=list)
     # The person's own words nearest to the query, and what holds whatever is asked.
     hints: list[Recollection] = field(default_factory=list)
-    read_standing: Callable[[], list[Standing]] = list
+    read_standing: Callable[[], list[ProfileMemory]] = list
 
 
 def past_cases(
     actor: Actor, subject_id: UUID | None, ask: Ask, policy: RoutingPolicy
 ) -> list[Digest]:
-    """In a scope of its own, since a stale episode is written anew."""
+    """In a transaction of its own, since a stale episode is written anew."""
     if not (subject_id and policy.full_memory):
         return []
-    with subject_scope(actor.tenant_id, subject_id):
+    with subject_transaction(actor.tenant_id, subject_id):
         return recent_episodes(
             subject_id, limit=CASES, project=ask.project, excluding=ask.conversation
         )
@@ -94,11 +93,11 @@ def gather(
         for each in candidates:
             if each.dropped == "not relevant" and getattr(each.item, "source", "") == "memory":
                 each.dropped = ""
-        candidates += [Candidate(case, "memory") for case in known.cases]
-        candidates += [Candidate(memory, "memory") for memory in rest.values()]
+        candidates += [BlockItem(case, "memory") for case in known.cases]
+        candidates += [BlockItem(memory, "memory") for memory in rest.values()]
 
-    def read_standing() -> list[Standing]:
-        bound = [Standing(each.id, each.text, json.dumps(each.metadata)) for each in binding]
+    def read_standing() -> list[ProfileMemory]:
+        bound = [ProfileMemory(each.id, each.text, json.dumps(each.metadata)) for each in binding]
         return bound + profile_memories(*whose)
 
     likeliest = sorted((line.recollection for line in lines), key=lambda each: -each.score)
@@ -117,9 +116,9 @@ def _least_chance(lines: Sequence[Line], query: Query) -> float:
 
 def _candidates(
     lines: Sequence[Line], binding: Sequence[Recollection], least_chance: float
-) -> list[Candidate]:
+) -> list[BlockItem]:
     """In the order in which they should get room: by their chance for their length."""
-    by_line = {line: Candidate(line.recollection, "memory", place=(line.turn,)) for line in lines}
+    by_line = {line: BlockItem(line.recollection, "memory", place=(line.turn,)) for line in lines}
     by_id = {line.recollection.id: each for line, each in by_line.items()}
     _mark_standing([each for each in binding if each.id in by_id], by_id)
     said: set[tuple[str, str]] = set()
@@ -140,7 +139,7 @@ def _candidates(
     return [by_line[line] for line in sorted(lines, key=lambda line: -_worth(by_line[line]))]
 
 
-def _mark_standing(binding: Sequence[Recollection], by_id: dict[UUID, Candidate]) -> None:
+def _mark_standing(binding: Sequence[Recollection], by_id: dict[UUID, BlockItem]) -> None:
     for each in binding:
         by_id[each.id].standing = each.pinned or each.type == "constraint"
     for value in current_fields(binding).values():
@@ -158,7 +157,7 @@ def _preference(line: Line) -> tuple[bool, float]:
     return line.recollection.source == "memory", line.recollection.occurred_at.timestamp()
 
 
-def _worth(candidate: Candidate) -> float:
+def _worth(candidate: BlockItem) -> float:
     each = candidate.item
     assert isinstance(each, Recollection)
     length = len((each.value if candidate.as_field else each.text).encode())

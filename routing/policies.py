@@ -10,9 +10,9 @@ from django.utils.text import get_text_list
 
 from core import audit
 from core.actors import Actor, Capability
-from core.database import Statement, lock_until_commit
+from core.database import SqlStatement, lock_until_commit
 from core.errors import Conflict, Invalid, NotFound
-from core.isolation import tenant_scope
+from core.isolation import tenant_transaction
 from core.models import ApiKey, Tenant
 from core.pipeline import Steps
 from routing.models import KeyPolicy, RoutingPolicy
@@ -41,8 +41,8 @@ def add_starting_policies(*, tenant: Tenant, **kwargs: Any) -> None:
 
 
 def policy_for(actor: Actor) -> Steps[RoutingPolicy]:
-    """Needs an open scope."""
-    rows = yield Statement(
+    """Needs an open transaction."""
+    rows = yield SqlStatement(
         f"""SELECT id, {", ".join(SETTINGS)} FROM routing_routingpolicy
             WHERE is_default OR id = (SELECT policy_id FROM routing_keypolicy WHERE key_id = %s)
             ORDER BY is_default LIMIT 1""",
@@ -58,7 +58,7 @@ def policies_for(actor: Actor) -> QuerySet[RoutingPolicy]:
 
 
 def get_policy(*, actor: Actor, policy_id: UUID) -> RoutingPolicy:
-    with tenant_scope(actor.tenant_id):
+    with tenant_transaction(actor.tenant_id):
         if policy := policies_for(actor).filter(id=policy_id).first():
             return policy
     raise NotFound("There is no such routing policy.")
@@ -73,7 +73,7 @@ def save_policy(
 ) -> RoutingPolicy:
     """Create a policy or change some of its settings. `keys` replaces those that follow it."""
     actor.require(Capability.ADMINISTER)
-    with tenant_scope(actor.tenant_id):
+    with tenant_transaction(actor.tenant_id):
         lock_until_commit(f"routing policies {actor.tenant_id}")
         policy = RoutingPolicy(tenant_id=actor.tenant_id)
         if policy_id:
@@ -102,7 +102,7 @@ def save_policy(
 def assign_key(*, actor: Actor, key_id: UUID, policy_id: UUID | None) -> None:
     """Make one key follow a policy, or with None the tenant's default."""
     actor.require(Capability.ADMINISTER)
-    with tenant_scope(actor.tenant_id):
+    with tenant_transaction(actor.tenant_id):
         lock_until_commit(f"routing policies {actor.tenant_id}")
         key = ApiKey.objects.filter(tenant_id=actor.tenant_id, id=key_id).first()
         if not key:
@@ -115,7 +115,7 @@ def assign_key(*, actor: Actor, key_id: UUID, policy_id: UUID | None) -> None:
 
 
 def delete_policy(*, actor: Actor, policy_id: UUID) -> None:
-    with tenant_scope(actor.tenant_id):
+    with tenant_transaction(actor.tenant_id):
         lock_until_commit(f"routing policies {actor.tenant_id}")
         policy = get_policy(actor=actor, policy_id=policy_id)
         # Its keys would silently start to load what it kept from them.

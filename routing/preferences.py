@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 from uuid import UUID
 
-from memory.recall.memories import Standing
+from memory.recall.memories import ProfileMemory
 
 _VALUE_CHARACTERS = 40
 _CLAUSE = re.compile(r"[.;!?,]\s|\bbut\b")
@@ -17,7 +17,7 @@ _REFUSAL = re.compile(
 )
 
 
-class Verdict(NamedTuple):
+class PreferenceFit(NamedTuple):
     matches: bool = False
     # The document is for another value of a key on which the person has a choice.
     against: bool = False
@@ -26,9 +26,9 @@ class Verdict(NamedTuple):
 
 def judge(
     documents: Sequence[Mapping[str, Any]],
-    read_memories: Callable[[], Sequence[Standing]],
+    read_memories: Callable[[], Sequence[ProfileMemory]],
     query: str,
-) -> list[Verdict]:
+) -> list[PreferenceFit]:
     """One verdict for each document's metadata.
 
     Only keys on which the documents differ count. If the query names a value, it outranks memory.
@@ -54,12 +54,14 @@ def judge(
             (value in metadata[k], id) for k, (value, id) in choices.items() if metadata.get(k)
         ]
         against = any(not matches for matches, _ in tests)
-        verdicts.append(Verdict(not against, against, tests[0][1]) if tests else Verdict())
+        verdicts.append(
+            PreferenceFit(not against, against, tests[0][1]) if tests else PreferenceFit()
+        )
     return verdicts
 
 
 def _choice(
-    key: str, values: set[str], memories: Sequence[Standing], texts: Sequence[str]
+    key: str, values: set[str], memories: Sequence[ProfileMemory], texts: Sequence[str]
 ) -> tuple[str, UUID] | None:
     """The value that the first memory to name one of them names, in its metadata or its words."""
     for memory, text in zip(memories, texts, strict=True):

@@ -5,7 +5,7 @@ from uuid import UUID
 
 from core.actors import Actor, Capability
 from core.errors import Conflict, Forbidden
-from core.isolation import tenant_scope
+from core.isolation import tenant_transaction
 from knowledge import access
 from knowledge.access import BULKY, Level
 from knowledge.models import Version
@@ -19,7 +19,7 @@ def preview_context(
     """With the audience's grants and policy, less memory and what the editor may not read."""
     if audience.tenant_id != actor.tenant_id:
         raise Forbidden("That audience belongs to another tenant.")
-    with tenant_scope(actor.tenant_id):
+    with tenant_transaction(actor.tenant_id):
         editable = access.documents_for(actor, Level.CHANGE).filter(id=document_id)
         draft = access.numbered(Version.objects.filter(document__in=editable).defer(*BULKY), number)
     if draft.indexing != Version.Indexing.READY:

@@ -1,6 +1,6 @@
 from datetime import timedelta
 
-from core.isolation import tenant_scope
+from core.isolation import tenant_transaction
 from core.jobs.queue import enqueue, job_handler
 from core.models import Job
 
@@ -14,5 +14,5 @@ def sort_questions(job: Job) -> None:
     from routing.unanswered.questions import catch_up
 
     if not any(catch_up(job.tenant_id, _BATCH) for _ in range(_BATCHES)):
-        with tenant_scope(job.tenant_id):
+        with tenant_transaction(job.tenant_id):
             enqueue(SORT_QUESTIONS, tenant_id=job.tenant_id, bulk=True)

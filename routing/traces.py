@@ -4,7 +4,7 @@ A trace's `details` hold ids, numbers and fixed words; people's and documents' w
 its `query` and `prompt`.
 """
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from datetime import timedelta
 from typing import Any
 from uuid import UUID, uuid4
@@ -14,23 +14,21 @@ from django.db.models import Q, QuerySet
 
 from core import audit
 from core.actors import Actor, Capability
-from core.database import Statement, array_literal
+from core.database import array_literal, query
 from core.errors import NotFound, Unavailable
-from core.isolation import all_subjects_scope
-from core.pipeline import Steps
+from core.isolation import all_subjects_transaction
 from core.tombstones import digest
 from knowledge.access import versions_for
 from knowledge.search import Hit
-from memory.layers.episodes import Digest
-from memory.models import Message, Subject
-from memory.recall.marks import any_withheld
-from memory.recall.search import Person
+from memory.layers import Digest
+from memory.models import Subject
+from memory.recall.search import FoundSubject
 from memory.recall.types import Recollection
-from memory.visibility import about_people_seen_by
+from memory.visibility import about_people_seen_by, any_withheld
 from routing.block.rendering import without_passages
 from routing.models import Feedback, Question, RoutingPolicy, Trace
-from routing.router.decision import Turn
-from routing.types import Ask, Candidate, Context
+from routing.router.decision import RecentTurn
+from routing.types import Ask, BlockItem, Context
 
 DETAILS_VERSION = 1
 _NEWCOMERS_FOR = timedelta(hours=1)
@@ -40,12 +38,12 @@ def record(
     actor: Actor,
     ask: Ask,
     context: Context,
-    person: Person,
+    person: FoundSubject,
     policy: RoutingPolicy,
     *,
     seconds: float,
-) -> Steps[UUID]:
-    """Write the trace in the subject's scope."""
+) -> UUID:
+    """Write the trace in the subject's transaction."""
     subject_id = person.readable_id
     # No erasure could find the words of someone who has no row yet.
     keeps_text = not ask.subject or bool(subject_id and not person.opted_out)
@@ -63,7 +61,9 @@ def record(
         "degraded": context.degraded,
         "omitted": context.omitted,
         "personalised_by": context.personalised_by,
-        "candidates": [_described(c) for c in context.candidates if not isinstance(c.item, Turn)],
+        "candidates": [
+            _described(c) for c in context.candidates if not isinstance(c.item, RecentTurn)
+        ],
     }
     if ask.subject and not person.id:
         details["newcomer"] = [
@@ -91,7 +91,7 @@ def record(
         "versions": array_literal({item.version_id for item in supplied if isinstance(item, Hit)}),
         "details": orjson.dumps(details).decode(),
     }
-    written = yield Statement(_INSERT, values)
+    written = query(_INSERT, values)
     if not written:
         raise Unavailable("Something in this context was being erased. Ask again.")
     return written[0][0]
@@ -114,7 +114,7 @@ _INSERT = """
     RETURNING id, set_config('synchronous_commit', 'off', true)"""
 
 
-def _described(candidate: Candidate) -> dict[str, Any]:
+def _described(candidate: BlockItem) -> dict[str, Any]:
     item = candidate.item
     about: dict[str, Any] = {}
     if isinstance(item, Hit):
@@ -171,7 +171,7 @@ def question_mark(tenant_id: UUID, subject: str, words: str) -> str:
 
 def get_trace(*, actor: Actor, trace_id: UUID) -> Trace:
     """Its block has passages only while the actor may read them all."""
-    with all_subjects_scope(actor.tenant_id):
+    with all_subjects_transaction(actor.tenant_id):
         trace = traces_for(actor).select_related("subject").filter(id=trace_id).first()
         if not trace:
             raise NotFound("There is no such trace.")
@@ -190,15 +190,19 @@ def get_trace(*, actor: Actor, trace_id: UUID) -> Trace:
 
 
 def remove_copies(
-    *, tenant_id: UUID, memory_ids: Sequence[UUID], message_ids: Sequence[UUID], **kwargs: Any
+    *,
+    tenant_id: UUID,
+    memory_ids: Sequence[UUID],
+    message_ids: Sequence[UUID],
+    speaker_ids: Collection[UUID],
+    **kwargs: Any,
 ) -> None:
     """Blank the traces that supplied deleted or redacted words, or that may have asked them."""
     from_rows = Q(memory_ids__overlap=list(memory_ids)) | Q(message_ids__overlap=list(message_ids))
-    with all_subjects_scope(tenant_id):
+    with all_subjects_transaction(tenant_id):
         Trace.objects.filter(from_rows).update(prompt="")
         if message_ids:
             # A query or its history is usually a copy of some message, which no id records.
-            speakers = Message.objects.filter(id__in=message_ids).values("subject_id")
-            Trace.objects.filter(subject__in=speakers).update(query="", prompt="")
-            Question.objects.filter(subject__in=speakers).delete()
-            Feedback.objects.filter(subject__in=speakers).update(note="")
+            Trace.objects.filter(subject__in=speaker_ids).update(query="", prompt="")
+            Question.objects.filter(subject__in=speaker_ids).delete()
+            Feedback.objects.filter(subject__in=speaker_ids).update(note="")

@@ -7,11 +7,11 @@ from core.actors import Actor
 from core.filters import Filter
 from knowledge.models import Version
 from knowledge.search import Hit
-from memory.layers.episodes import Digest
+from memory.layers import Digest
 from memory.recall.types import Needs, Recollection
 from retrieval.spaces import QueryVector
 from routing.block.rendering import Section
-from routing.router.decision import Lead, Route, Turn
+from routing.router.decision import Lead, RecentTurn, Route
 
 
 @dataclass(frozen=True)
@@ -21,7 +21,7 @@ class Ask:
     conversation: str = ""
     project: str = ""
     reader_groups: Sequence[str] | None = None
-    history: Sequence[Turn] = ()
+    history: Sequence[RecentTurn] = ()
     route: Route | Literal["auto"] = "auto"
     max_tokens: int | None = None
     # On documents.
@@ -52,10 +52,10 @@ class Query:
 
 
 @dataclass(eq=False)
-class Candidate:
+class BlockItem:
     """Something that was found, and what became of it."""
 
-    item: Recollection | Hit | Digest | Turn
+    item: Recollection | Hit | Digest | RecentTurn
     section: Section
     # Why it was left out before the budget was counted, if it was.
     dropped: str = ""
@@ -64,7 +64,7 @@ class Candidate:
     # Only the field's name and value are given.
     as_field: bool = False
     note: str = ""
-    brings: list["Candidate"] = field(default_factory=list)
+    brings: list["BlockItem"] = field(default_factory=list)
     # Orders lines that were said at the same time.
     place: tuple[int, ...] = ()
     flagged: bool = False
@@ -72,13 +72,18 @@ class Candidate:
     # A passage's place before memory reordered the list.
     plain_rank: int | None = None
 
+    @property
+    def answers(self) -> bool:
+        """A standing line is supplied whatever is asked, so it answers nothing by being there."""
+        return not self.dropped and getattr(self.item, "relevant", True)
+
 
 @dataclass
 class Context:
     route: Route
     route_reason: str
     outcome: str
-    candidates: list[Candidate]
+    candidates: list[BlockItem]
     prompt: str
     tokens: int
     omitted: dict[Section, int]

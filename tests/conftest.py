@@ -13,7 +13,7 @@ from hypothesis import settings as hypothesis_settings
 from config.postgres import embedded_server
 from core.actors import STAFF_ROLES, Actor
 from core.database import admin_connection, close_connections
-from core.isolation import queue_scope
+from core.isolation import queue_transaction
 from core.jobs.runner import run_next
 from core.keys import create_key
 from core.models import Job
@@ -122,7 +122,7 @@ def run_jobs(db):
     def run(*, retries=False):
         while True:
             if retries:
-                with queue_scope():
+                with queue_transaction():
                     waiting = Job.objects.filter(status="queued", attempts__gt=0)
                     waiting.update(run_after=F("created_at") - timedelta(seconds=1))
             if not run_next():

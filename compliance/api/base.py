@@ -9,7 +9,7 @@ from core import audit
 from core.actors import Capability
 from core.api.paging import page
 from core.api.views import ApiView
-from core.isolation import all_subjects_scope
+from core.isolation import all_subjects_transaction
 
 
 class PrivacyView(ApiView):
@@ -33,5 +33,5 @@ class PrivacyView(ApiView):
                 audit.record_reading(actor=self.actor, action=action, subject_ids=people)
             return [*map(present, found)]
 
-        with all_subjects_scope(self.actor.tenant_id):
+        with all_subjects_transaction(self.actor.tenant_id):
             return Response(page(self.request, rows, params, presented))

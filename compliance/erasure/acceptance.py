@@ -20,13 +20,12 @@ from compliance.tables import BULK_MESSAGES, CHUNK, delete_rows
 from core import audit
 from core.actors import Actor
 from core.database import query
-from core.isolation import all_subjects_scope
+from core.isolation import all_subjects_transaction
 from core.jobs.queue import enqueue
 from core.models import ApiKey, User
 from core.tombstones import digest
-from memory.layers.changes import evidence_changed
+from memory.changes import evidence_changed, words_removed
 from memory.models import Conversation, Episode, Message, Subject, SubjectName
-from memory.recall.indexing import announce_removal
 from routing.models import Trace
 
 ERASE = "compliance.erase"
@@ -41,7 +40,7 @@ def accept(
     request_id: UUID | None = None,
     reapplied: bool = False,
 ) -> Erasure:
-    """Call it in the scope of all subjects. A job does the deleting."""
+    """Call it in the transaction of all subjects. A job does the deleting."""
     subject_id = targets[0].subject_id if targets else None
     counts: Counter[str] = Counter()
     words = set(entry.words)
@@ -95,8 +94,7 @@ def _hide(entry: Entry, target: Target) -> None:
     )
     target.resting_memories().update(erasing=True)
     # Other people's traces quote these.
-    if shared := list(target.resting_memories().filter(subject=None).values_list("id", flat=True)):
-        announce_removal(memory_ids=shared)
+    words_removed(memories=target.resting_memories().filter(subject=None).only("tenant", "subject"))
     if target.is_whole:
         Subject.objects.filter(id=target.subject_id).update(erasing=True)
         SubjectName.objects.filter(subject_id=target.subject_id).delete()
@@ -115,7 +113,7 @@ def _hide(entry: Entry, target: Target) -> None:
 
 def _delete_late_traces(tenant_id: UUID, target: Target) -> None:
     """Calls that ran beside the acceptance could not see it. The lock waits for their traces."""
-    with all_subjects_scope(tenant_id):
+    with all_subjects_transaction(tenant_id):
         Subject.objects.select_for_update().filter(id=target.subject_id).first()
         delete_rows(Trace.objects.filter(subject_id=target.subject_id))
 

@@ -4,7 +4,7 @@ from typing import Any
 
 from compliance.models import Erasure
 from compliance.tables import personal_tables
-from core.isolation import tenant_scope
+from core.isolation import tenant_transaction
 from core.webhooks.events import count_erasure_deliveries
 
 NOT_REACHED = [
@@ -38,7 +38,7 @@ _NAME_DROPPED = (
 def receipt(erasure: Erasure) -> dict[str, Any]:
     whole = erasure.extent == Erasure.Extent.SUBJECT
     kept = [*(table.kept.reason for table in personal_tables() if table.kept), _HASHES]
-    with tenant_scope(erasure.tenant_id):
+    with tenant_transaction(erasure.tenant_id):
         deliveries = count_erasure_deliveries(erasure.id)
     if any(deliveries.values()):
         kept.append(_NAME_HELD if deliveries["pending"] else _NAME_DROPPED)

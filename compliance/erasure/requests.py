@@ -15,7 +15,7 @@ from core import audit
 from core.actors import Actor, Capability
 from core.attribution import attribute_answer_to
 from core.errors import NotFound
-from core.isolation import all_subjects_scope
+from core.isolation import all_subjects_transaction
 from core.tombstones import digest
 from memory.holds import UnderLegalHold, is_held
 from memory.subjects import find_subject
@@ -37,7 +37,7 @@ def preview_erasure(
 ) -> Preview:
     actor.require(Capability.HANDLE_PRIVACY)
     extent = extent_of(conversation, message_id)
-    with all_subjects_scope(actor.tenant_id):
+    with all_subjects_transaction(actor.tenant_id):
         person = find_subject(actor.tenant_id, subject)
         if not person:
             return Preview(extent, found=False, held=False, counts={})
@@ -58,7 +58,7 @@ def request_erasure(
     """Ids under which nothing is held are accepted too: a backup or an import may hold some."""
     actor.require(Capability.HANDLE_PRIVACY)
     extent_of(conversation, message_id)
-    with all_subjects_scope(actor.tenant_id):
+    with all_subjects_transaction(actor.tenant_id):
         person = lock_named(actor.tenant_id, subject)
         if person and is_held(person):
             raise UnderLegalHold("This person is under a legal hold.", field="subject")
@@ -78,7 +78,7 @@ def request_erasure(
 
 def get_erasure(*, actor: Actor, erasure_id: UUID) -> Erasure:
     actor.require(Capability.HANDLE_PRIVACY)
-    with all_subjects_scope(actor.tenant_id):
+    with all_subjects_transaction(actor.tenant_id):
         if erasure := Erasure.objects.filter(id=erasure_id).first():
             return erasure
     raise NotFound("There is no such erasure.")

@@ -16,17 +16,17 @@ from compliance.models import Erasure, Export, PrivacyRequest
 from compliance.tables import CHUNK, Table, delete_chunk, delete_rows, personal_tables
 from core import audit
 from core.actors import Actor
-from core.isolation import all_subjects_scope
+from core.isolation import all_subjects_transaction
 from core.jobs.queue import TryAgain
 from core.models import ApiKey
 from core.webhooks.events import release_erasure
 from memory.actions.forgetting import withdraw_messages
-from memory.layers.changes import evidence_changed
+from memory.changes import evidence_changed
 from memory.models import Conversation, Message, Subject
 
 
 def carry_out(tenant_id: UUID, erasure_id: UUID) -> Erasure:
-    with all_subjects_scope(tenant_id):
+    with all_subjects_transaction(tenant_id):
         erasure = Erasure.objects.get(id=erasure_id)
     if erasure.finished_at:
         return erasure
@@ -37,7 +37,7 @@ def carry_out(tenant_id: UUID, erasure_id: UUID) -> Erasure:
             remaining += _erase_person(tenant_id, target)
         else:
             remaining += _erase_part(tenant_id, target, erasure.created_at)
-    with all_subjects_scope(tenant_id):
+    with all_subjects_transaction(tenant_id):
         _clear_admin_log(tenant_id)
         unfinished = Erasure.objects.filter(id=erasure.id, finished_at=None)
         unfinished.update(remaining=remaining)
@@ -62,7 +62,7 @@ def _erase_person(tenant_id: UUID, target: Target) -> Counter[str]:
     for table in tables:
         if not table.kept and table.model is not Subject:
             _drain(tenant_id, table.rows_of(target.subject_id))
-    with all_subjects_scope(tenant_id):
+    with all_subjects_transaction(tenant_id):
         # Waits for whoever is still adding a row that points at the person.
         Subject.objects.select_for_update().filter(id=target.subject_id).first()
         for table in tables:
@@ -76,7 +76,7 @@ def _erase_person(tenant_id: UUID, target: Target) -> Counter[str]:
 def _erase_part(tenant_id: UUID, target: Target, accepted_at: datetime) -> Counter[str]:
     conversations = Conversation.objects.filter(id__in=target.conversations)
     _remove_messages(tenant_id, target, target.message_rows())
-    with all_subjects_scope(tenant_id):
+    with all_subjects_transaction(tenant_id):
         _lock(target)
         delete_rows(conversations)
         evidence_changed(subject_id=target.subject_id)
@@ -100,7 +100,7 @@ def _erase_part(tenant_id: UUID, target: Target, accepted_at: datetime) -> Count
 def _remove_messages(tenant_id: UUID, target: Target, messages: QuerySet[Message]) -> None:
     """Memories that rest on them are deleted, or rewritten from their other evidence."""
     while True:
-        with all_subjects_scope(tenant_id):
+        with all_subjects_transaction(tenant_id):
             _lock(target)
             ids = list(messages.values_list("id", flat=True)[:CHUNK])
             if not ids:
@@ -116,7 +116,7 @@ def _lock(target: Target) -> None:
 
 def _cancel_exports(tenant_id: UUID, target: Target, accepted_at: datetime) -> None:
     """The request that an unwritten export answers goes back to the register as open."""
-    with all_subjects_scope(tenant_id):
+    with all_subjects_transaction(tenant_id):
         unwritten = Export.objects.filter(
             subject_id=target.subject_id, finished_at=None, created_at__lte=accepted_at
         )
@@ -127,13 +127,13 @@ def _cancel_exports(tenant_id: UUID, target: Target, accepted_at: datetime) -> N
 
 def _drain(tenant_id: UUID, rows: QuerySet[Any]) -> None:
     while True:
-        with all_subjects_scope(tenant_id):
+        with all_subjects_transaction(tenant_id):
             if not delete_chunk(rows):
                 return
 
 
 def _recount(tenant_id: UUID, left: dict[Table, QuerySet[Any]]) -> Counter[str]:
-    with all_subjects_scope(tenant_id):
+    with all_subjects_transaction(tenant_id):
         return sum((Counter({table.name: rows.count()}) for table, rows in left.items()), Counter())
 
 

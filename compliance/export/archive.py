@@ -17,7 +17,7 @@ from core.registry import Excluded
 
 
 def write_archive(target: IO[bytes], subject_id: UUID | None) -> dict[str, int]:
-    """Call it in the person's scope. Rows stream through, so memory does not grow with them."""
+    """In the person's transaction. Rows stream through, so memory does not grow with them."""
     tables = sections.exported_tables()
     about = {sections.PROFILE: "What is believed now."} | {t.name: t.holds for t in tables}
     counts = dict.fromkeys(about, 0)

@@ -21,7 +21,7 @@ from core import audit, tombstones
 from core.actors import Actor, Capability
 from core.database import lock_until_commit, query
 from core.errors import Conflict, Invalid
-from core.isolation import all_subjects_scope
+from core.isolation import all_subjects_transaction
 from core.jobs.queue import enqueue
 from core.models import Job, User
 from memory.models import Subject, SubjectMerge, SubjectName
@@ -35,7 +35,7 @@ def import_export(*, actor: Actor, file: IO[bytes]) -> dict[str, int]:
     try:
         with ZipFile(file) as archive:
             manifest = _checked_manifest(archive)
-            with all_subjects_scope(actor.tenant_id):
+            with all_subjects_transaction(actor.tenant_id):
                 _Loader(actor, archive, manifest).load()
     except (BadZipFile, zlib.error, EOFError):
         raise Invalid("The file is not a zip, or is damaged.") from None

@@ -21,12 +21,12 @@ from core import audit
 from core.actors import Actor, Capability
 from core.database import query
 from core.errors import Conflict, Gone, NotFound
-from core.isolation import all_subjects_scope, subject_scope
+from core.isolation import all_subjects_transaction, subject_transaction
 from core.jobs.queue import enqueue
 from core.models import Job
 from core.tenants import storage_path
 from core.webhooks.events import Event, EventType, emit
-from memory.layers.episodes import refresh_episodes
+from memory.layers import refresh_episodes
 
 EXPORT = "compliance.export"
 _PURPOSE = "export"
@@ -37,7 +37,7 @@ def request_export(*, actor: Actor, subject: str, request_id: UUID | None = None
     """For someone unknown, the archive says that nothing is held."""
     actor.require(Capability.HANDLE_PRIVACY)
     tenant_id, export_id = actor.tenant_id, uuid4()
-    with all_subjects_scope(tenant_id):
+    with all_subjects_transaction(tenant_id):
         person = lock_named(tenant_id, subject)
         subject_id = person.id if person else None
         job = enqueue(
@@ -67,7 +67,7 @@ def request_export(*, actor: Actor, subject: str, request_id: UUID | None = None
 
 def get_export(*, actor: Actor, export_id: UUID) -> Export:
     actor.require(Capability.HANDLE_PRIVACY)
-    with all_subjects_scope(actor.tenant_id):
+    with all_subjects_transaction(actor.tenant_id):
         if export := Export.objects.filter(id=export_id).first():
             return export
     raise NotFound("There is no such export. It may have expired, or been erased.")
@@ -75,7 +75,7 @@ def get_export(*, actor: Actor, export_id: UUID) -> Export:
 
 def open_archive(*, actor: Actor, export_id: UUID) -> IO[bytes]:
     """The zip, decrypted as it is read. It needs no scope, so a response can stream it."""
-    with all_subjects_scope(actor.tenant_id):
+    with all_subjects_transaction(actor.tenant_id):
         export = get_export(actor=actor, export_id=export_id)
         if export.status == "expired":
             raise Gone(_OVERTAKEN)
@@ -94,7 +94,7 @@ def open_archive(*, actor: Actor, export_id: UUID) -> IO[bytes]:
 
 def build_export(tenant_id: UUID, export_id: UUID) -> dict[str, int]:
     wanted = Export.objects.filter(id=export_id)
-    with all_subjects_scope(tenant_id):
+    with all_subjects_transaction(tenant_id):
         export = wanted.first()
         if not export or export.status == "expired":
             raise Gone(_OVERTAKEN)
@@ -105,22 +105,22 @@ def build_export(tenant_id: UUID, export_id: UUID) -> dict[str, int]:
     for erasure_id in unfinished:
         carry_out(tenant_id, erasure_id)
     if export.subject_id:
-        with subject_scope(tenant_id, export.subject_id):
+        with subject_transaction(tenant_id, export.subject_id):
             refresh_episodes(export.subject_id)
     with tempfile.TemporaryFile() as draft:
         with transaction.atomic(durable=True):
             # One snapshot, so that every record's references are in the archive too.
             query("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY")
-            with all_subjects_scope(tenant_id):
+            with all_subjects_transaction(tenant_id):
                 subject_id = wanted.values_list("subject_id", flat=True).first()
-            with subject_scope(tenant_id, subject_id), encrypting(draft, _PURPOSE) as stream:
+            with subject_transaction(tenant_id, subject_id), encrypting(draft, _PURPOSE) as stream:
                 counts = write_archive(stream, subject_id)
         _store(tenant_id, export_id, draft, counts)
     return counts
 
 
 def _store(tenant_id: UUID, export_id: UUID, draft: IO[bytes], counts: dict[str, int]) -> None:
-    with all_subjects_scope(tenant_id):
+    with all_subjects_transaction(tenant_id):
         # An erasure either has expired the row by now, or waits and then deletes the file.
         export = Export.objects.select_for_update(no_key=True).filter(id=export_id).first()
         if not export or export.status == "expired":

@@ -10,9 +10,9 @@ from django.utils.duration import duration_iso_string
 
 from compliance.audit_log import ABOUT_HOLDS
 from compliance.tables import Table, personal_tables
-from core.isolation import subject_scope
+from core.isolation import subject_transaction
 from core.models import AuditEntry
-from memory.layers.profile import build_profile
+from memory.layers import build_profile
 from memory.models import SubjectMerge
 from routing.block.rendering import without_passages
 from routing.models import Trace
@@ -63,7 +63,7 @@ def records(table: Table, subject_id: UUID | None) -> Iterator[dict[str, Any]]:
     if table.kept:
         # A merge does not rewrite the audit log, which knows the person by their former ids.
         for merge in SubjectMerge.objects.filter(subject_id__in=[subject_id]):
-            with subject_scope(merge.tenant_id, merge.former_id):
+            with subject_transaction(merge.tenant_id, merge.former_id):
                 rows = _shown(table) & table.rows_of(merge.former_id)
                 yield from rows.values(*names).iterator(ROWS_AT_ONCE)
 

@@ -18,7 +18,7 @@ from memory.models import SubjectName
 
 
 def redo(change: Change, people: dict[str, str]) -> None:
-    """`people` maps hashes to names. Call it in the scope of all subjects."""
+    """`people` maps hashes to names. Call it in the transaction of all subjects."""
     actor = replayer(change.tenant_id)
     # What was made after the backup is not there to be undone.
     with suppress(NotFound):

@@ -22,7 +22,7 @@ from compliance.ledger.recording import record, replayer
 from core.actors import Actor
 from core.commits import before_commit
 from core.database import lock_until_commit
-from core.isolation import all_subjects_scope
+from core.isolation import all_subjects_transaction
 from core.models import AuditEntry
 
 # Ids, offsets, times, fixed words and keyed hashes: never anyone's text.
@@ -45,7 +45,7 @@ class Act:
 
 @dataclass(frozen=True)
 class Redo:
-    """One row's recorded state, to be brought about in the scope of all subjects."""
+    """One row's recorded state, to be brought about in the transaction of all subjects."""
 
     actor: Actor
     id: str
@@ -54,7 +54,7 @@ class Redo:
 
 
 @dataclass(frozen=True)
-class Outcome:
+class DecisionKind:
     # Stored in the ledger, so it never changes.
     name: str
     observe: Callable[[Act], Mapping[Any, State]]
@@ -64,16 +64,18 @@ class Outcome:
 
 @dataclass(frozen=True)
 class Coverage:
-    outcomes: tuple[Outcome, ...]
+    outcomes: tuple[DecisionKind, ...]
     when: Callable[[Mapping[str, Any]], object]
 
 
 COVERED: dict[str, Coverage] = {}
-_OUTCOMES: dict[str, Outcome] = {}
+_OUTCOMES: dict[str, DecisionKind] = {}
 
 
 def cover(
-    actions: str, *outcomes: Outcome, when: Callable[[Mapping[str, Any]], object] = lambda _: True
+    actions: str,
+    *outcomes: DecisionKind,
+    when: Callable[[Mapping[str, Any]], object] = lambda _: True,
 ) -> None:
     """`actions` are separated by spaces. `when` may choose among them by the entry's details."""
     COVERED.update(dict.fromkeys(actions.split(), Coverage(outcomes, when)))
@@ -120,7 +122,7 @@ def _record_tenant(tenant_id: UUID, acts: Iterable[Act]) -> None:
     connection.check_constraints()
     # Of two decisions at once, the later one sees the other's result, and has the later time.
     lock_until_commit(f"decisions of {tenant_id}")
-    with all_subjects_scope(tenant_id):
+    with all_subjects_transaction(tenant_id):
         states = {
             (outcome.name, str(row_id)): state
             for act in acts

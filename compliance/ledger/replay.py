@@ -17,7 +17,7 @@ from compliance.ledger.entries import Change, Decision, Entry, LedgerError
 from compliance.ledger.recording import replayer
 from compliance.models import AppliedEntry, Erasure, LedgerOrigin
 from core.database import lock_until_commit, query
-from core.isolation import all_subjects_scope
+from core.isolation import all_subjects_transaction
 from core.models import Tenant
 from core.registry import declarations
 from core.tombstones import digest
@@ -58,7 +58,7 @@ def apply_ledger(*, without_ledger: bool = False) -> int:
             if not Tenant.objects.filter(id=entry.tenant_id).exists():
                 continue
             applied += 1
-            with all_subjects_scope(entry.tenant_id):
+            with all_subjects_transaction(entry.tenant_id):
                 if isinstance(entry, Decision):
                     decisions.redo(
                         entry, {r for r, at in settled.items() if at > entry.accepted_at}

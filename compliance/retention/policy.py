@@ -11,7 +11,7 @@ from core import audit
 from core.actors import Actor, Capability
 from core.database import lock_until_commit
 from core.errors import Invalid
-from core.isolation import all_subjects_scope, tenant_scope
+from core.isolation import all_subjects_transaction, tenant_transaction
 from core.models.audit import MINIMUM_AUDIT_DAYS
 from memory.models import Memory
 
@@ -29,7 +29,7 @@ SETTINGS = (*PERIODS, "memories_days", "unsupported_memories")
 
 def current_policy(tenant_id: UUID) -> RetentionPolicy:
     """The defaults, until the tenant changes one."""
-    with tenant_scope(tenant_id):
+    with tenant_transaction(tenant_id):
         return RetentionPolicy.objects.first() or RetentionPolicy(tenant_id=tenant_id)
 
 
@@ -43,7 +43,7 @@ def set_policy(*, actor: Actor, **changes: Any) -> RetentionPolicy:
     actor.require(Capability.HANDLE_PRIVACY)
     if unknown := changes.keys() - set(SETTINGS):
         raise Invalid("There is no such setting.", field=min(unknown))
-    with all_subjects_scope(actor.tenant_id):
+    with all_subjects_transaction(actor.tenant_id):
         lock_until_commit(f"retention policy of {actor.tenant_id}")
         policy = current_policy(actor.tenant_id)
         for name, value in changes.items():

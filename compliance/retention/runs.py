@@ -14,14 +14,14 @@ from compliance.retention.policy import as_dict, current_policy
 from compliance.tables import CHUNK, delete_chunk, delete_rows
 from core import audit
 from core.actors import Actor, Capability
-from core.isolation import all_subjects_scope, tenant_scope
+from core.isolation import all_subjects_transaction, tenant_transaction
 from core.jobs.queue import enqueue
 from core.models import AuditEntry, Job
 from knowledge.actions.purging import purge_retired_versions
 from memory.actions.forgetting import age_out_messages, delete_memories
+from memory.changes import evidence_changed
 from memory.holds import active_holds
-from memory.layers.changes import evidence_changed
-from memory.layers.episodes import refresh_episodes
+from memory.layers import refresh_episodes
 from memory.models import Conversation, Episode, Evidence, LogEntry, Memory, Message, Subject
 from memory.subjects import lock_subject
 from routing.models import Trace
@@ -32,7 +32,7 @@ RETAIN = "compliance.retain"
 def request_run(*, actor: Actor) -> Job:
     """The scheduler starts one each day. This starts one now."""
     actor.require(Capability.HANDLE_PRIVACY)
-    with tenant_scope(actor.tenant_id):
+    with tenant_transaction(actor.tenant_id):
         job = enqueue(RETAIN, tenant_id=actor.tenant_id, bulk=True)
         audit.record(actor=actor, action="retention.run", target=job)
     return job
@@ -40,7 +40,7 @@ def request_run(*, actor: Actor) -> Job:
 
 def apply_retention(tenant_id: UUID) -> RetentionRun:
     policy = current_policy(tenant_id)
-    with all_subjects_scope(tenant_id):
+    with all_subjects_transaction(tenant_id):
         run = RetentionRun.objects.create(
             tenant_id=tenant_id, policy=as_dict(policy), exempt_subjects=_exempt().count()
         )
@@ -49,11 +49,11 @@ def apply_retention(tenant_id: UUID) -> RetentionRun:
         delete_aged(policy, run.created_at, deleted)
         run.finished_at = timezone.now()
     finally:
-        with tenant_scope(tenant_id):
+        with tenant_transaction(tenant_id):
             run.deleted = +deleted
             run.save()
     if run.deleted:
-        with tenant_scope(tenant_id):
+        with tenant_transaction(tenant_id):
             audit.record(actor=Actor.system(tenant_id), action="retention.apply", target=run)
     return run
 
@@ -102,7 +102,7 @@ def _unless_exempt(rows: QuerySet[Any]) -> QuerySet[Any]:
 
 def _drain(tenant_id: UUID, rows: QuerySet[Any], deleted: Counter[str]) -> None:
     while True:
-        with all_subjects_scope(tenant_id):
+        with all_subjects_transaction(tenant_id):
             if not (gone := delete_chunk(rows)):
                 return
         deleted += gone
@@ -111,15 +111,15 @@ def _drain(tenant_id: UUID, rows: QuerySet[Any], deleted: Counter[str]) -> None:
 def _by_person(policy: RetentionPolicy, rows: QuerySet[Any], deleted: Counter[str]) -> None:
     """Messages and memories go under their person's lock, which a new hold also takes."""
     rows = _unless_exempt(rows)
-    with all_subjects_scope(policy.tenant_id):
+    with all_subjects_transaction(policy.tenant_id):
         people = list(rows.values_list("subject_id", flat=True).distinct())
     for subject_id in people:
         if rows.model is Message:
             # While the messages that they are made from are still there.
-            with all_subjects_scope(policy.tenant_id):
+            with all_subjects_transaction(policy.tenant_id):
                 refresh_episodes(subject_id)
         while True:
-            with all_subjects_scope(policy.tenant_id):
+            with all_subjects_transaction(policy.tenant_id):
                 if subject_id and not lock_subject(subject_id):
                     break
                 ids = list(rows.filter(subject_id=subject_id).values_list("id", flat=True)[:CHUNK])

@@ -14,8 +14,8 @@ from core.actors import Capability
 from core.errors import Conflict, Unavailable
 from core.keys import actor_for_key
 from core.models import ApiKey
+from memory.actions.previewing import preview_messages
 from memory.models import Subject
-from memory.pipeline.processing import preview_messages
 from memory.subjects import find_subject
 from routing.context import build_context
 from routing.router.decision import ROUTES

@@ -7,8 +7,7 @@ from django.http import HttpResponse
 
 from console.pages import FormPage
 from core.actors import Capability
-from memory.models import Memory, PromotionPolicy
-from memory.models.policy import LONGEST_DAYS
+from memory.models import LONGEST_DAYS, Memory, PromotionPolicy
 from memory.policy import FIELDS, get_policy, set_policy
 
 _BY_TYPE = ("expiry_days", "ignored_types")

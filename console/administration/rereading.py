@@ -10,8 +10,7 @@ from core import audit
 from core.actors import Capability
 from core.models import Job
 from memory.models import Subject
-from memory.rereading.person import reread_person
-from memory.rereading.runs import latest_run, start_run
+from memory.rereading import latest_run, reread_person, start_run
 
 # A preview is read while the page waits, so it is of a few people with short histories.
 _PREVIEWED_PEOPLE, _PREVIEWED_MESSAGES, _LOOKED_AT = 3, 120, 200

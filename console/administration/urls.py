@@ -7,7 +7,7 @@ from console.administration.promotion import Promotion
 from console.administration.rereading import Rereading
 from console.administration.sign_in import SignInSettings
 from console.administration.tenant import TenantSettings
-from console.navigation import Entry, Section, Waiting
+from console.navigation import Section, SidebarLink, Waiting
 from console.records import Records
 from core.actors import Capability
 
@@ -48,14 +48,14 @@ urlpatterns = [
 section = Section(
     "Administration",
     entries=[
-        Entry("Playground", "science", "playground", _ADMINISTER),
-        Entry("API keys", "key", "keys", _ADMINISTER),
-        Entry("Staff and groups", "badge", "staff", _ADMINISTER),
-        Entry("Policies", "rule", "promotion", _ADMINISTER),
-        Entry("Webhooks", "webhook", "webhooks", _ADMINISTER),
-        Entry("Failed jobs", "error", "jobs", _ADMINISTER),
-        Entry("Settings", "settings", "tenant", _ADMINISTER),
-        Entry("All records", "database", "records", _ADMINISTER),
+        SidebarLink("Playground", "science", "playground", _ADMINISTER),
+        SidebarLink("API keys", "key", "keys", _ADMINISTER),
+        SidebarLink("Staff and groups", "badge", "staff", _ADMINISTER),
+        SidebarLink("Policies", "rule", "promotion", _ADMINISTER),
+        SidebarLink("Webhooks", "webhook", "webhooks", _ADMINISTER),
+        SidebarLink("Failed jobs", "error", "jobs", _ADMINISTER),
+        SidebarLink("Settings", "settings", "tenant", _ADMINISTER),
+        SidebarLink("All records", "database", "records", _ADMINISTER),
     ],
     waiting=[
         Waiting("Failed jobs", lambda actor: jobs.failed_jobs(actor).count(), "jobs", _ADMINISTER),

@@ -8,7 +8,7 @@ from console.editors.settings import DocumentSettings
 from console.editors.sharing import DocumentAccess
 from console.editors.unanswered import Unanswered, count_unanswered
 from console.editors.usage import Conversations
-from console.navigation import Entry, Section, Waiting
+from console.navigation import Section, SidebarLink, Waiting
 from core.actors import Actor, Capability
 
 _DOCUMENT = "documents/<uuid:document_id>/"
@@ -48,10 +48,10 @@ def _count(view: str, actor: Actor) -> int:
 section = Section(
     "Knowledge",
     entries=[
-        Entry("Documents", "description", "documents", _EDIT),
-        Entry("Collections", "folder", "collections", _EDIT),
-        Entry("Sources", "sync", "sources", _EDIT),
-        Entry("Unanswered questions", "help", "unanswered", _EDIT),
+        SidebarLink("Documents", "description", "documents", _EDIT),
+        SidebarLink("Collections", "folder", "collections", _EDIT),
+        SidebarLink("Sources", "sync", "sources", _EDIT),
+        SidebarLink("Unanswered questions", "help", "unanswered", _EDIT),
     ],
     waiting=[
         *(

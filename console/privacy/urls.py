@@ -1,7 +1,7 @@
 from django.urls import path
 
 from compliance.register import open_requests, overdue_requests
-from console.navigation import Entry, Section, Waiting
+from console.navigation import Section, SidebarLink, Waiting
 from console.privacy import audit_log, erasing, exports, people, register, retention
 from core.actors import Capability
 
@@ -35,12 +35,12 @@ urlpatterns = [
 section = Section(
     "Privacy",
     entries=[
-        Entry("Privacy requests", "assignment", "privacy_requests", _OFFICER),
-        Entry("People", "shield_person", "people", _OFFICER),
-        Entry("Erasure receipts", "receipt_long", "erasures", _OFFICER),
-        Entry("Legal holds", "gavel", "holds", _OFFICER),
-        Entry("Retention", "auto_delete", "retention", _OFFICER),
-        Entry("Audit log", "history", "audit", _OFFICER),
+        SidebarLink("Privacy requests", "assignment", "privacy_requests", _OFFICER),
+        SidebarLink("People", "shield_person", "people", _OFFICER),
+        SidebarLink("Erasure receipts", "receipt_long", "erasures", _OFFICER),
+        SidebarLink("Legal holds", "gavel", "holds", _OFFICER),
+        SidebarLink("Retention", "auto_delete", "retention", _OFFICER),
+        SidebarLink("Audit log", "history", "audit", _OFFICER),
     ],
     waiting=[
         Waiting(

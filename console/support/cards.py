@@ -7,13 +7,11 @@ from uuid import UUID
 from django.db.models import Prefetch, QuerySet, prefetch_related_objects
 from django.db.models.fields.json import KT
 
-from console.support.quotes import Piece, excerpt
-from memory.models import Evidence, Memory, MemoryRevision, Message
-from memory.models.memories import MemoryQuerySet
-from memory.pipeline.holding import HELD
-from memory.pipeline.outcomes import Outcome
-from memory.pipeline.promotion import ASKED_TO_FORGET, UNCLEAR_REQUEST
-from memory.recall.marks import mark_outdated
+from console.support.quotes import QuotePart, excerpt
+from memory.models import Evidence, Memory, MemoryQuerySet, MemoryRevision, Message
+from memory.out_of_use import ASKED_TO_FORGET, HELD, UNCLEAR_REQUEST
+from memory.outcomes import Outcome
+from memory.visibility import mark_outdated
 
 STANDINGS = {
     "active": ("Current", "good"),
@@ -43,19 +41,19 @@ _ROLES = {"user": "Customer", "assistant": "Bot", "tool": "Tool output"}
 
 
 @dataclass(frozen=True)
-class Quote:
+class ShownQuote:
     message: Message
     speaker: str
-    pieces: list[Piece]
+    pieces: list[QuotePart]
 
 
 @dataclass(frozen=True)
 class Card:
     memory: Memory
-    quotes: list[Quote]
+    quotes: list[ShownQuote]
     reworded: bool = False
     # The messages in which the customer asked to have it forgotten.
-    requests: Sequence[Quote] = ()
+    requests: Sequence[ShownQuote] = ()
 
     @property
     def forgetting(self) -> str:
@@ -131,7 +129,7 @@ def speaker(message: Message) -> str:
     return f"{role} ({message.name})" if message.name else role
 
 
-def _requests(memories: list[Memory]) -> dict[UUID, list[Quote]]:
+def _requests(memories: list[Memory]) -> dict[UUID, list[ShownQuote]]:
     """By the memory that each request was taken to mean."""
     if not memories:
         return {}
@@ -140,12 +138,12 @@ def _requests(memories: list[Memory]) -> dict[UUID, list[Quote]]:
         outcomes__contains=[{"reason": ASKED_TO_FORGET}],
         erasing=False,
     )
-    found: dict[UUID, list[Quote]] = {}
+    found: dict[UUID, list[ShownQuote]] = {}
     for message in asking.select_related("conversation").order_by("occurred_at"):
         for outcome in map(Outcome.from_json, message.outcomes):
             if outcome.reason == ASKED_TO_FORGET and outcome.memory_id:
                 pieces = excerpt(message.content, outcome.start or 0, outcome.end or 0)
-                quote = Quote(message, speaker(message), pieces)
+                quote = ShownQuote(message, speaker(message), pieces)
                 found.setdefault(outcome.memory_id, []).append(quote)
     return found
 
@@ -155,6 +153,8 @@ def _shown_evidence() -> QuerySet[Evidence]:
     return evidence.select_related("message__conversation")
 
 
-def _quote(evidence: Evidence) -> Quote:
+def _quote(evidence: Evidence) -> ShownQuote:
     message = evidence.message
-    return Quote(message, speaker(message), excerpt(message.content, evidence.start, evidence.end))
+    return ShownQuote(
+        message, speaker(message), excerpt(message.content, evidence.start, evidence.end)
+    )

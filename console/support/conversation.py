@@ -14,7 +14,7 @@ from django.urls import reverse
 from console.pages import Page
 from console.support.cards import Card, shown_memories, speaker
 from console.support.finding import named
-from console.support.quotes import Piece, highlight
+from console.support.quotes import QuotePart, highlight
 from console.support.traces import shown_traces
 from core import audit
 from core.actors import Capability
@@ -22,9 +22,8 @@ from core.errors import NotFound
 from memory.actions.capture import extract_again
 from memory.actions.messages import withhold_message
 from memory.models import Conversation, Evidence, Message
-from memory.pipeline.outcomes import Outcome, Result
-from memory.recall.marks import marks_of
-from memory.visibility import explain
+from memory.outcomes import Outcome, Result
+from memory.visibility import explain, marks_of
 from routing.traces import calls_about
 
 PAGE_SIZE = 50
@@ -41,7 +40,7 @@ _RESULTS = {
 
 
 @dataclass(frozen=True)
-class Verdict:
+class ShownOutcome:
     label: str
     tone: str
     reason: str
@@ -51,11 +50,11 @@ class Verdict:
 
 
 @dataclass(frozen=True)
-class Turn:
+class ShownTurn:
     message: Message
     speaker: str
-    pieces: list[Piece]
-    verdicts: list[Verdict]
+    pieces: list[QuotePart]
+    verdicts: list[ShownOutcome]
     # Its words that the bot is not given.
     withheld: list[str]
 
@@ -124,7 +123,7 @@ class Transcript(Page):
         return messages.filter(position__lt=position).count() // PAGE_SIZE + 1
 
 
-def _turns(messages: list[Message]) -> list[Turn]:
+def _turns(messages: list[Message]) -> list[ShownTurn]:
     spans: dict[UUID, list[tuple[int, int]]] = {message.id: [] for message in messages}
     quoted = Evidence.objects.filter(message__in=messages, memory__erasing=False)
     for message_id, start, end in quoted.values_list("message", "start", "end"):
@@ -135,10 +134,10 @@ def _turns(messages: list[Message]) -> list[Turn]:
 
     marks = marks_of(spans)
 
-    def verdict(message: Message, outcome: Outcome) -> Verdict:
+    def verdict(message: Message, outcome: Outcome) -> ShownOutcome:
         words = message.content[outcome.start or 0 : outcome.end or 0]
         memory = memories.get(outcome.memory_id)
-        return Verdict(
+        return ShownOutcome(
             *_RESULTS[outcome.result],
             reason=outcome.reason,
             words="" if words.strip() == message.content.strip() else words,
@@ -146,7 +145,7 @@ def _turns(messages: list[Message]) -> list[Turn]:
         )
 
     return [
-        Turn(
+        ShownTurn(
             message,
             speaker(message),
             highlight(message.content, spans[message.id]),

@@ -24,7 +24,7 @@ from core.actors import Capability
 from memory.actions.fields import state_field
 from memory.actions.writing import write_memory
 from memory.agent_tasks import checkpoint_task, tasks_of
-from memory.layers.profile import SECTIONS
+from memory.layers import SECTIONS
 from memory.models import AgentTask, Memory, Subject
 from memory.reader.labels import FIELDS
 from memory.subjects import describe_subject

@@ -9,9 +9,8 @@ from console.pages import Page
 from console.support.finding import with_names
 from core import audit
 from core.actors import Capability
-from memory.layers.cases import open_problems
-from memory.models import Subject
-from memory.models.memories import MemoryQuerySet
+from memory.layers import open_problems
+from memory.models import MemoryQuerySet, Subject
 
 
 def listed_problems() -> MemoryQuerySet:

@@ -8,8 +8,7 @@ from django.db.models.fields.json import KT
 
 from console.support.cards import Card, cards, forget_requests, shown_memories
 from memory.conflicts.rules import same_value
-from memory.layers.cases import Case, cases_of
-from memory.layers.fields import FieldValue, current_fields
+from memory.layers import Case, FieldValue, cases_of, current_fields
 from memory.models import Memory, MemoryRevision, Subject
 
 _MOST = 10

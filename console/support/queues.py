@@ -20,8 +20,7 @@ from core.actors import Actor, Capability
 from core.errors import Conflict, NotFound
 from memory.actions import review
 from memory.models import Memory, MemoryConflict, Subject
-from memory.pipeline.holding import HELD
-from memory.pipeline.promotion import ASKED_TO_FORGET, UNCLEAR_REQUEST
+from memory.out_of_use import ASKED_TO_FORGET, HELD, UNCLEAR_REQUEST
 from routing import feedback
 from routing.models import Feedback
 

@@ -7,24 +7,24 @@ MARGIN = 90
 LONGEST_QUOTE = 600
 
 
-class Piece(NamedTuple):
+class QuotePart(NamedTuple):
     text: str
     marked: bool
 
 
-def highlight(content: str, spans: Iterable[tuple[int, int]]) -> list[Piece]:
+def highlight(content: str, spans: Iterable[tuple[int, int]]) -> list[QuotePart]:
     """The whole text. Spans may overlap and come in any order."""
     pieces, done = [], 0
     for start, end in sorted(spans):
         start = max(start, done)
         if end > start:
-            pieces += [Piece(content[done:start], False), Piece(content[start:end], True)]
+            pieces += [QuotePart(content[done:start], False), QuotePart(content[start:end], True)]
             done = end
-    pieces.append(Piece(content[done:], False))
+    pieces.append(QuotePart(content[done:], False))
     return [piece for piece in pieces if piece.text]
 
 
-def excerpt(content: str, start: int, end: int) -> list[Piece]:
+def excerpt(content: str, start: int, end: int) -> list[QuotePart]:
     """One span with a few whole words on either side."""
     end = min(end, start + LONGEST_QUOTE)
     before, after = content[max(0, start - MARGIN) : start], content[end : end + MARGIN]
@@ -32,5 +32,9 @@ def excerpt(content: str, start: int, end: int) -> list[Piece]:
         before = "…" + before.split(" ", 1)[-1]
     if end + MARGIN < len(content):
         after = after.rsplit(" ", 1)[0] + "…"
-    pieces = [Piece(before, False), Piece(content[start:end], True), Piece(after, False)]
+    pieces = [
+        QuotePart(before, False),
+        QuotePart(content[start:end], True),
+        QuotePart(after, False),
+    ]
     return [piece for piece in pieces if piece.text]

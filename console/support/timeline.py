@@ -7,14 +7,14 @@ from django.db.models import Exists, OuterRef, QuerySet, Subquery
 from django.db.models.functions import Coalesce, Left
 
 from console.support.wording import deed
-from memory.layers.episodes import refresh_episodes
+from memory.layers import refresh_episodes
 from memory.models import Conversation, Evidence, MemoryRevision, Message, Subject
 
 LENGTH = 8
 
 
 @dataclass(frozen=True)
-class Event:
+class TimelineEvent:
     at: datetime
     conversation: Conversation | None = None
     revision: MemoryRevision | None = None
@@ -38,7 +38,7 @@ def conversations_of(customer: Subject) -> QuerySet[Conversation]:
     )
 
 
-def timeline(customer: Subject) -> list[Event]:
+def timeline(customer: Subject) -> list[TimelineEvent]:
     if not customer.restricted:
         refresh_episodes(customer.id, latest=LENGTH)
     chats = conversations_of(customer)[:LENGTH]
@@ -47,9 +47,9 @@ def timeline(customer: Subject) -> list[Event]:
     )
     changes = by_staff.select_related("editor").order_by("-created_at")[: LENGTH // 2]
     events = [
-        *(Event(vars(chat)["ended"], conversation=chat) for chat in chats),
+        *(TimelineEvent(vars(chat)["ended"], conversation=chat) for chat in chats),
         *(
-            Event(revision.created_at, revision=revision, deed=deed(revision))
+            TimelineEvent(revision.created_at, revision=revision, deed=deed(revision))
             for revision in changes
         ),
     ]

@@ -2,7 +2,7 @@ from functools import partial
 
 from django.urls import path
 
-from console.navigation import Entry, Section, Waiting
+from console.navigation import Section, SidebarLink, Waiting
 from console.support import (
     block,
     conversation,
@@ -55,10 +55,10 @@ def _count(queue: str, actor: Actor) -> int:
 section = Section(
     "Support",
     entries=[
-        Entry("Customers", "person_search", "customers", _SUPPORT),
-        Entry("Open cases", "support_agent", "open_cases", _SUPPORT),
-        Entry("Review queue", "rule", "review", _SUPPORT),
-        Entry("Shared memories", "groups", "shared_memories", _SUPPORT),
+        SidebarLink("Customers", "person_search", "customers", _SUPPORT),
+        SidebarLink("Open cases", "support_agent", "open_cases", _SUPPORT),
+        SidebarLink("Review queue", "rule", "review", _SUPPORT),
+        SidebarLink("Shared memories", "groups", "shared_memories", _SUPPORT),
     ],
     waiting=[
         Waiting(label, partial(_count, queue), "review", _SUPPORT, f"queue={queue}")

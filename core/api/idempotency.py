@@ -16,7 +16,7 @@ from core.actors import Actor
 from core.attribution import attributing_answer
 from core.database import lock_until_commit
 from core.errors import Conflict, Invalid
-from core.isolation import all_subjects_scope
+from core.isolation import all_subjects_transaction
 from core.models import StoredResponse
 
 HEADER = "Idempotency-Key"
@@ -27,7 +27,7 @@ def once(actor: Actor, request: Request, write: Callable[[], Response]) -> Respo
     if not 0 < len(key) <= limits.NAME_CHARACTERS:
         raise Invalid(f"Give 1 to {limits.NAME_CHARACTERS} characters.", field=HEADER)
     key_digest, request_digest = _digest([str(actor.key_id), key]), _request_digest(request)
-    with all_subjects_scope(actor.tenant_id):
+    with all_subjects_transaction(actor.tenant_id):
         lock_until_commit(key_digest)
         if stored := StoredResponse.objects.filter(key_digest=key_digest).first():
             if stored.request_digest != request_digest:

@@ -9,7 +9,7 @@ from core import limits
 from core.api.fields import StrictSerializer
 from core.api.paging import PageQuery, page, page_of
 from core.api.views import ApiView
-from core.isolation import all_subjects_scope
+from core.isolation import all_subjects_transaction
 from core.jobs.status import get_job, job_counts, retry_job, visible_jobs
 from core.models import Job
 
@@ -53,7 +53,7 @@ class JobList(ApiView):
     def get(self, request: Request) -> Response:
         """List jobs, by default the failed ones."""
         params = self.params(JobListQuery)
-        with all_subjects_scope(self.actor.tenant_id):
+        with all_subjects_transaction(self.actor.tenant_id):
             jobs = visible_jobs(self.actor).filter(status=params["status"])
             return Response(
                 page(request, jobs, params, lambda rows: JobSerializer(rows, many=True).data)

@@ -30,7 +30,7 @@ def page(
     *,
     by: str = "created_at",
 ) -> dict[str, Any]:
-    """`{results, next}`, newest first. Call it inside the scope that `rows` needs.
+    """`{results, next}`, newest first. Call it inside the transaction that `rows` needs.
 
     The cursor is a position, not an offset, so rows that come or go do not shift later pages.
     """

@@ -13,7 +13,7 @@ from core.errors import Invalid, TooLarge
 
 
 class ApiView(APIView):
-    """Authenticates the key and validates input. Services check permissions and open scopes."""
+    """Authenticates the key and validates input. Services check permissions."""
 
     # False on routes that only read by POST, such as searches.
     writes = True

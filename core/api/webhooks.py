@@ -11,7 +11,7 @@ from core.actors import Capability
 from core.api.fields import StrictSerializer
 from core.api.paging import PageQuery, page, page_of
 from core.api.views import ApiView
-from core.isolation import all_subjects_scope, tenant_scope
+from core.isolation import all_subjects_transaction, tenant_transaction
 from core.models import Delivery
 from core.webhooks import managing
 from core.webhooks.events import EventType
@@ -69,7 +69,7 @@ class WebhookList(ApiView):
     )
     def get(self, request: Request) -> Response:
         """List the tenant's webhooks."""
-        with tenant_scope(self.actor.tenant_id):
+        with tenant_transaction(self.actor.tenant_id):
             rows = managing.webhooks_for(self.actor)
             present = WebhookSerializer(many=True).to_representation
             return Response(page(request, rows, self.params(PageQuery), present))
@@ -84,7 +84,7 @@ class WebhookList(ApiView):
     def finalize_response(self, request: Request, response: Any, *args: Any, **kwargs: Any) -> Any:
         # Added last, so that the answer that is kept for an Idempotency-Key holds no secret.
         if response.status_code == 201:
-            with tenant_scope(self.actor.tenant_id):
+            with tenant_transaction(self.actor.tenant_id):
                 webhook = managing.webhooks_for(self.actor).filter(id=response.data["id"]).first()
             secret = managing.secret_of(webhook) if webhook else ""
             response.data = {**response.data, "secret": secret}
@@ -129,7 +129,7 @@ class DeliveryList(ApiView):
     def get(self, request: Request, id: UUID) -> Response:
         """List a webhook's deliveries."""
         params = self.params(DeliveryQuery)
-        with all_subjects_scope(self.actor.tenant_id):
+        with all_subjects_transaction(self.actor.tenant_id):
             rows = managing.get_webhook(actor=self.actor, webhook_id=id).deliveries.all()
             rows = rows.filter(status=params["status"]) if "status" in params else rows
             present = DeliverySerializer(many=True).to_representation

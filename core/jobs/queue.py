@@ -66,7 +66,7 @@ def job_handler(
 ) -> Callable[[Handler], Handler]:
     """Register a handler, in an app's `tasks` module.
 
-    It runs outside any transaction, opens its own scopes, and must be safe to run twice. What
+    It runs outside any transaction, opens its own transactions, and must be safe to run twice. What
     it returns is the job's result. With `every`, it also runs that often for each tenant,
     and with `after_upgrade`, once for each after migrations were applied.
     `on_failure` runs once the job has failed for good.
@@ -93,7 +93,7 @@ def enqueue(
     can_wait: bool = False,
     run_after: datetime | None = None,
 ) -> Job:
-    """Add a job in the caller's scope. Bulk jobs have their own workers, at low priority."""
+    """Add a job in the caller's transaction. Bulk jobs have their own workers, at low priority."""
     job = Job(
         tenant_id=tenant_id,
         subject_id=subject_id,

@@ -17,7 +17,7 @@ from django.utils import timezone
 
 from core.database import array_literal, query
 from core.errors import KithbaseError, Unavailable
-from core.isolation import all_subjects_scope, queue_scope
+from core.isolation import all_subjects_transaction, queue_transaction
 from core.jobs.queue import KINDS, JobFailed, TryAgain, wake
 from core.models import Job
 from core.rows import select_rows, update_rows
@@ -71,7 +71,7 @@ def report_alive(queue: str) -> None:
 
 def _claim(queues: Sequence[str], tenant_id: UUID | None) -> list[Job]:
     now = timezone.now()
-    with queue_scope():
+    with queue_transaction():
         for queue in queues:
             if jobs := select_rows(Job, _DUE, [str(queue), now, now - STALLED_AFTER, tenant_id]):
                 break
@@ -132,7 +132,7 @@ def _finish(jobs: Sequence[Job], results: Sequence[dict[str, Any] | None]) -> No
         {"id": job.id, "attempts": job.attempts, "result": result}
         for job, result in zip(jobs, results, strict=True)
     ]
-    with queue_scope():
+    with queue_transaction():
         query(
             """UPDATE core_job j
                SET status = 'done', result = e.result, error = '', finished_at = %s
@@ -162,7 +162,7 @@ def _fail(job: Job, error: str) -> None:
         if kind and kind.on_failure:
             kind.on_failure(job)
     finally:
-        with all_subjects_scope(job.tenant_id):
+        with all_subjects_transaction(job.tenant_id):
             if _update(job, status=Job.Status.FAILED, error=error, finished_at=timezone.now()):
                 failed = {"job": job.id, "kind": job.kind}
                 emit(job.tenant_id, Event(EventType.JOB_FAILED, failed, job.subject_id))
@@ -170,7 +170,7 @@ def _fail(job: Job, error: str) -> None:
 
 def _update(job: Job, **changes: Any) -> bool:
     # Matches nothing if the job was erased, or was taken over while this worker was silent.
-    with queue_scope():
+    with queue_transaction():
         return bool(Job.objects.filter(id=job.id, attempts=job.attempts).update(**changes))
 
 

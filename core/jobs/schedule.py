@@ -1,7 +1,7 @@
 from django.utils import timezone
 
 from core.database import lock_until_commit
-from core.isolation import tenant_scope
+from core.isolation import tenant_transaction
 from core.jobs.queue import KINDS, enqueue, without_wake_ups
 from core.models import Job, Tenant
 
@@ -9,7 +9,7 @@ from core.models import Job, Tenant
 def enqueue_periodic_jobs() -> None:
     """The job table says what ran last, so a restarted or doubled scheduler does no harm."""
     for tenant in Tenant.objects.filter(throwaway=False):
-        with tenant_scope(tenant.id):
+        with tenant_transaction(tenant.id):
             lock_until_commit(f"periodic jobs of {tenant.id}")
             for name, kind in KINDS.items():
                 if not kind.every:
@@ -24,7 +24,7 @@ def enqueue_periodic_jobs() -> None:
 def enqueue_upgrade_jobs() -> None:
     """Workers find them when they start."""
     for tenant in Tenant.objects.filter(throwaway=False):
-        with tenant_scope(tenant.id), without_wake_ups():
+        with tenant_transaction(tenant.id), without_wake_ups():
             for name, kind in KINDS.items():
                 if kind.after_upgrade:
                     enqueue(name, tenant_id=tenant.id, bulk=True)

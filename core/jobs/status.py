@@ -14,7 +14,7 @@ from django.utils import timezone
 from core import audit
 from core.actors import Actor, Capability
 from core.errors import Conflict, NotFound
-from core.isolation import all_subjects_scope
+from core.isolation import all_subjects_transaction
 from core.jobs.queue import wake
 from core.jobs.runner import run_next
 from core.models import Job, QueuePulse
@@ -36,7 +36,7 @@ def visible_jobs(actor: Actor) -> QuerySet[Job]:
 def get_job(*, actor: Actor, job_id: UUID, wait_seconds: float = 0) -> Job:
     deadline = time.monotonic() + wait_seconds
     while True:
-        with all_subjects_scope(actor.tenant_id):
+        with all_subjects_transaction(actor.tenant_id):
             job = visible_jobs(actor).filter(id=job_id).first()
         if not job:
             raise NotFound("There is no such job.")
@@ -50,7 +50,7 @@ def job_counts(*, actor: Actor) -> dict[str, int]:
     failed = Q(status=Job.Status.FAILED)
     due = Q(attempts__gt=0) | Q(run_after__lte=timezone.now())
     open_states = [Job.Status.QUEUED, Job.Status.RUNNING, Job.Status.FAILED]
-    with all_subjects_scope(actor.tenant_id):
+    with all_subjects_transaction(actor.tenant_id):
         jobs = visible_jobs(actor) if actor.bound_subject else Job.objects.all()
         return jobs.filter(tenant_id=actor.tenant_id, status__in=open_states).aggregate(
             pending=Count("id", filter=due & ~failed), failed=Count("id", filter=failed)
@@ -58,7 +58,7 @@ def job_counts(*, actor: Actor) -> dict[str, int]:
 
 
 def retry_job(*, actor: Actor, job_id: UUID) -> Job:
-    with all_subjects_scope(actor.tenant_id):
+    with all_subjects_transaction(actor.tenant_id):
         job = get_job(actor=actor, job_id=job_id)
         requeued = Job.objects.filter(id=job.id, status=Job.Status.FAILED).update(
             status=Job.Status.QUEUED,

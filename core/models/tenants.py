@@ -15,7 +15,7 @@ class Tenant(models.Model):
         null=True, blank=True, help_text="For each key. Leave empty for no limit."
     )
     requires_two_step = models.BooleanField(default=False, db_default=False)
-    # Whether it has a provider, for the sign-in page, which is shown outside any tenant's scope.
+    # Whether it has a provider, for the sign-in page, which is shown before a tenant is known.
     has_company_sign_in = models.BooleanField(default=False, db_default=False, editable=False)
     throwaway = models.BooleanField(
         default=False, editable=False, help_text="Made for one evaluation or check, then deleted."

@@ -14,7 +14,7 @@ from core import audit, staff
 from core.actors import Actor
 from core.database import lock_until_commit
 from core.errors import Conflict, Forbidden
-from core.isolation import tenant_scope
+from core.isolation import tenant_transaction
 from core.models import CompanyIdentity, IdentityProvider, SecondStep, User
 from core.signin.oidc import claim_at
 from core.signin.providers import roles_for, set_roles
@@ -28,7 +28,7 @@ def admit(provider: IdentityProvider, claims: Claims) -> User:
     Call it outside a transaction: a refusal must not undo the loss of their roles.
     """
     actor, groups = Actor.system(provider.tenant_id), _groups(provider, claims)
-    with tenant_scope(provider.tenant_id):
+    with tenant_transaction(provider.tenant_id):
         staff.lock_staff(provider.tenant_id)
         provider = _as_it_is_now(provider)
         roles, identity = roles_for(provider, groups), _identity(provider, claims)
@@ -48,7 +48,7 @@ def admit(provider: IdentityProvider, claims: Claims) -> User:
 def connect(*, actor: Actor, provider: IdentityProvider, claims: Claims) -> User:
     """Move the actor's own account from its password to the provider. They have proved both."""
     groups = _groups(provider, claims)
-    with tenant_scope(actor.tenant_id), staff.keeping_an_admin(actor.tenant_id):
+    with tenant_transaction(actor.tenant_id), staff.keeping_an_admin(actor.tenant_id):
         provider = _as_it_is_now(provider)
         user = staff.staff_of(provider.tenant_id).get(id=actor.user_id or 0)
         if _identity(provider, claims) or staff.is_connected(user):

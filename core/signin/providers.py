@@ -6,7 +6,7 @@ from uuid import UUID
 from core import audit, staff
 from core.actors import STAFF_ROLES, Actor, Capability
 from core.errors import Invalid
-from core.isolation import tenant_scope
+from core.isolation import tenant_transaction
 from core.models import CompanyIdentity, IdentityProvider, Tenant
 from core.secrets import seal
 from core.signin import oidc
@@ -21,7 +21,7 @@ _PERSONAL_CLAIMS = {
 
 
 def provider_of(tenant_id: UUID) -> IdentityProvider | None:
-    with tenant_scope(tenant_id):
+    with tenant_transaction(tenant_id):
         return IdentityProvider.objects.first()
 
 
@@ -48,7 +48,7 @@ def save_provider(
         issuer, endpoints = oidc.discover(issuer)
     except oidc.ProviderError as error:
         raise Invalid(error.detail, field="issuer") from None
-    with tenant_scope(actor.tenant_id), staff.keeping_an_admin(actor.tenant_id):
+    with tenant_transaction(actor.tenant_id), staff.keeping_an_admin(actor.tenant_id):
         provider = IdentityProvider.objects.first() or IdentityProvider(tenant_id=actor.tenant_id)
         if client_secret:
             provider.sealed_secret = seal(client_secret)
@@ -67,7 +67,7 @@ def save_provider(
 def remove_provider(*, actor: Actor) -> None:
     """Its accounts stay, without roles, and work again if the same provider is set up anew."""
     actor.require(Capability.ADMINISTER)
-    with tenant_scope(actor.tenant_id), staff.keeping_an_admin(actor.tenant_id):
+    with tenant_transaction(actor.tenant_id), staff.keeping_an_admin(actor.tenant_id):
         if IdentityProvider.objects.all().delete()[0]:
             audit.record(actor=actor, action="company_sign_in.remove")
             _apply(actor, None)

@@ -10,7 +10,7 @@ from django.utils import timezone
 from core import audit, staff
 from core.actors import Actor, Capability
 from core.errors import Conflict, Invalid
-from core.isolation import tenant_scope
+from core.isolation import tenant_transaction
 from core.models import SecondStep, Tenant, User
 from core.secrets import seal, unseal
 from core.tombstones import digest
@@ -42,7 +42,7 @@ def app_link(user: User, secret: str) -> str:
 def step_of(user: User) -> SecondStep | None:
     if not user.tenant_id:
         return None
-    with tenant_scope(user.tenant_id):
+    with tenant_transaction(user.tenant_id):
         return SecondStep.objects.filter(user=user).first()
 
 
@@ -54,7 +54,7 @@ def must_set_up(user: User) -> bool:
 
 def turn_on(*, actor: Actor, password: str, secret: str, code: str, session: str) -> list[str]:
     """Returns the recovery codes. It replaces an earlier app, and ends the other sessions."""
-    with tenant_scope(actor.tenant_id):
+    with tenant_transaction(actor.tenant_id):
         user = staff.confirm_password(actor=actor, password=password)
         if (timecode := _timecode(secret, _bare(code))) is None:
             raise Invalid(
@@ -75,7 +75,7 @@ def turn_on(*, actor: Actor, password: str, secret: str, code: str, session: str
 
 
 def turn_off(*, actor: Actor, password: str) -> None:
-    with tenant_scope(actor.tenant_id):
+    with tenant_transaction(actor.tenant_id):
         user = staff.confirm_password(actor=actor, password=password)
         if Tenant.objects.get(id=actor.tenant_id).requires_two_step:
             raise Conflict("Your organisation requires two-step sign-in.")
@@ -84,7 +84,7 @@ def turn_off(*, actor: Actor, password: str) -> None:
 
 
 def renew_codes(*, actor: Actor, password: str) -> list[str]:
-    with tenant_scope(actor.tenant_id):
+    with tenant_transaction(actor.tenant_id):
         user = staff.confirm_password(actor=actor, password=password)
         step = _locked_step(user)
         codes, step.recovery_digests = _new_codes(user)
@@ -95,7 +95,7 @@ def renew_codes(*, actor: Actor, password: str) -> list[str]:
 
 def reset(*, actor: Actor, user_id: int) -> None:
     """For someone who has lost their phone and their codes. Their sessions end."""
-    with tenant_scope(actor.tenant_id):
+    with tenant_transaction(actor.tenant_id):
         user = staff.get_staff(actor=actor, user_id=user_id)
         if user.id == actor.user_id:
             raise Invalid("Change your own under “Your sign-in” in the menu under your name.")
@@ -106,7 +106,7 @@ def reset(*, actor: Actor, user_id: int) -> None:
 
 def set_required(*, actor: Actor, required: bool) -> None:
     actor.require(Capability.ADMINISTER)
-    with tenant_scope(actor.tenant_id):
+    with tenant_transaction(actor.tenant_id):
         admin = staff.staff_of(actor.tenant_id).filter(id__in=[actor.user_id]).first()
         if required and admin and admin.has_usable_password() and not step_of(admin):
             raise Conflict("Set up two-step sign-in for your own account first.")
@@ -121,7 +121,7 @@ def check(user: User, typed: str) -> int | None:
     from any address. Recovery codes cannot be guessed, and so work while the app's are locked.
     """
     actor, code = staff.actor_for_staff(user), _bare(typed)
-    with tenant_scope(actor.tenant_id):
+    with tenant_transaction(actor.tenant_id):
         step = _locked_step(user)
         if is_recovery := _digest(user, code) in step.recovery_digests:
             step.recovery_digests.remove(_digest(user, code))

@@ -40,7 +40,7 @@ class Event:
 
 
 def emit(tenant_id: UUID, *events: Event) -> None:
-    """Call it in a scope that sees the events' subjects."""
+    """Call it in a transaction that sees the events' subjects."""
     insert_rows(_deliveries(tenant_id, events, **schedule()))
 
 

@@ -11,7 +11,7 @@ from core.actors import Actor, Capability
 from core.database import lock_until_commit
 from core.errors import Conflict, Invalid, NotFound
 from core.fetching import guard
-from core.isolation import all_subjects_scope, tenant_scope
+from core.isolation import all_subjects_transaction, tenant_transaction
 from core.models import Delivery, Webhook
 from core.rows import insert_rows
 from core.secrets import seal, unseal
@@ -27,13 +27,13 @@ def webhooks_for(actor: Actor) -> QuerySet[Webhook]:
 
 
 def deliveries_for(actor: Actor) -> QuerySet[Delivery]:
-    """It needs `all_subjects_scope`."""
+    """It needs `all_subjects_transaction`."""
     actor.require(Capability.ADMINISTER)
     return Delivery.objects.filter(tenant_id=actor.tenant_id)
 
 
 def get_webhook(*, actor: Actor, webhook_id: UUID) -> Webhook:
-    with tenant_scope(actor.tenant_id):
+    with tenant_transaction(actor.tenant_id):
         return _found(webhooks_for(actor), webhook_id)
 
 
@@ -44,7 +44,7 @@ def secret_of(webhook: Webhook) -> str:
 def create_webhook(*, actor: Actor, url: str, events: Sequence[str]) -> Webhook:
     webhooks = webhooks_for(actor)
     _check_url(url)
-    with tenant_scope(actor.tenant_id):
+    with tenant_transaction(actor.tenant_id):
         lock_until_commit(f"webhooks of {actor.tenant_id}")
         if webhooks.count() >= limits.WEBHOOKS:
             raise Conflict(f"A tenant has at most {limits.WEBHOOKS} webhooks. Delete one first.")
@@ -60,7 +60,7 @@ def create_webhook(*, actor: Actor, url: str, events: Sequence[str]) -> Webhook:
 
 def set_events(*, actor: Actor, webhook_id: UUID, events: Sequence[str]) -> Webhook:
     """The address cannot change: what waits for it must not go to another."""
-    with tenant_scope(actor.tenant_id):
+    with tenant_transaction(actor.tenant_id):
         webhook = _found(webhooks_for(actor).select_for_update(no_key=True), webhook_id)
         webhook.events = _checked(events)
         webhook.save(update_fields=["events"])
@@ -70,14 +70,14 @@ def set_events(*, actor: Actor, webhook_id: UUID, events: Sequence[str]) -> Webh
 
 def delete_webhook(*, actor: Actor, webhook_id: UUID) -> None:
     """Its deliveries go with it, sent or not."""
-    with all_subjects_scope(actor.tenant_id):
+    with all_subjects_transaction(actor.tenant_id):
         webhook = _found(webhooks_for(actor).select_for_update(), webhook_id)
         audit.record(actor=actor, action="webhook.delete", target=webhook)
         webhook.delete()
 
 
 def send_test(*, actor: Actor, webhook_id: UUID) -> Delivery:
-    with tenant_scope(actor.tenant_id):
+    with tenant_transaction(actor.tenant_id):
         webhook = _found(webhooks_for(actor).select_for_update(no_key=True), webhook_id)
         event = Event(TEST_EVENT, {"webhook": str(webhook.id)})
         delivery = delivery_of(event, actor.tenant_id, webhook.id, **schedule())
@@ -90,7 +90,7 @@ def send_test(*, actor: Actor, webhook_id: UUID) -> Delivery:
 
 def send_again(*, actor: Actor, delivery_id: UUID) -> Delivery:
     """At once, and with a new day of attempts."""
-    with all_subjects_scope(actor.tenant_id):
+    with all_subjects_transaction(actor.tenant_id):
         delivery = deliveries_for(actor).select_for_update().filter(id=delivery_id).first()
         if not delivery:
             raise NotFound("There is no such delivery.")
@@ -108,7 +108,7 @@ def send_again(*, actor: Actor, delivery_id: UUID) -> Delivery:
 
 def send_failed_again(*, actor: Actor, webhook_id: UUID) -> int:
     """After an outage of more than a day. Returns how many."""
-    with all_subjects_scope(actor.tenant_id):
+    with all_subjects_transaction(actor.tenant_id):
         webhook = _found(webhooks_for(actor), webhook_id)
         failed = webhook.deliveries.filter(status=Delivery.Status.FAILED, is_erasure=False)
         count = failed.exclude(type=TEST_EVENT).update(attempts=0, **schedule())

@@ -16,7 +16,7 @@ from django.utils import timezone
 from core.errors import Conflict
 from core.fetching.client import Fetcher
 from core.fetching.guard import FetchError
-from core.isolation import all_subjects_scope, queue_scope
+from core.isolation import all_subjects_transaction, queue_transaction
 from core.models import Delivery, Webhook
 from core.retry_after import seconds_asked
 from core.secrets import unseal
@@ -84,7 +84,7 @@ def _claim() -> Webhook | None:
     now = timezone.now()
     due = Delivery.objects.filter(webhook=OuterRef("id"), due_at__lte=now)
     waiting = Webhook.objects.filter(Exists(due), busy_until__lte=now).order_by("busy_until")
-    with queue_scope():
+    with queue_transaction():
         if webhook := waiting.select_for_update(no_key=True, skip_locked=True).first():
             webhook.busy_until = now + _LEASE
             webhook.save(update_fields=["busy_until"])
@@ -95,7 +95,7 @@ def _take_turn(webhook: Webhook) -> None:
     until = time.monotonic() + _TURN_SECONDS
     with Fetcher() as fetcher:
         while time.monotonic() < until:
-            with all_subjects_scope(webhook.tenant_id):
+            with all_subjects_transaction(webhook.tenant_id):
                 due = webhook.deliveries.filter(due_at__lte=timezone.now())
                 delivery = due.order_by("-is_erasure", "due_at").first()
             if not delivery:
@@ -103,7 +103,7 @@ def _take_turn(webhook: Webhook) -> None:
             # Back to the pool, which jobs share, while the receiver takes its time.
             connection.close()
             _record(delivery, _attempt(fetcher, webhook, delivery))
-    with queue_scope():
+    with queue_transaction():
         held = Webhook.objects.filter(id=webhook.id, busy_until=webhook.busy_until)
         held.update(busy_until=timezone.now())
 
@@ -139,7 +139,7 @@ def _body(delivery: Delivery) -> bytes:
 
 def _record(sent: Delivery, attempt: Attempt) -> None:
     now = timezone.now()
-    with all_subjects_scope(sent.tenant_id):
+    with all_subjects_transaction(sent.tenant_id):
         # Meanwhile it may have been deleted, delivered by another worker, or queued again.
         row = Delivery.objects.filter(id=sent.id, status=Delivery.Status.PENDING)
         delivery = row.select_for_update().first()

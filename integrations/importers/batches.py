@@ -4,21 +4,18 @@ from collections import Counter
 from dataclasses import dataclass
 from uuid import UUID
 
-from django.db.models import Count, Q, QuerySet
+from django.db.models import Count, Q
 from django.utils import timezone
 
 from core import audit
 from core.actors import Actor, Capability
 from core.errors import Conflict, NotFound
-from core.isolation import all_subjects_scope, tenant_scope
+from core.isolation import all_subjects_transaction, tenant_transaction
 from integrations.models import ImportBatch, ImportedItem
 from memory.actions.forgetting import delete_memories, withdraw_messages
+from memory.actions.undoing import reopen_orphans
 from memory.holds import active_holds
-from memory.layers.changes import evidence_changed
-from memory.models import Conversation, Memory, Message, Subject
-from memory.pipeline.changeset import Changeset
-from memory.pipeline.remembering import reconcile
-from memory.recall.indexing import announce_removal
+from memory.models import Conversation, Message, Subject
 from memory.subjects import lock_subject
 
 ALREADY_STORED = "already stored"
@@ -36,7 +33,7 @@ class Progress:
 
 def open_batch(actor: Actor, format: str, records: int) -> ImportBatch:
     actor.require(Capability.ADMINISTER)
-    with tenant_scope(actor.tenant_id):
+    with tenant_transaction(actor.tenant_id):
         batch = ImportBatch.objects.create(
             tenant_id=actor.tenant_id, format=format, records=records
         )
@@ -46,7 +43,7 @@ def open_batch(actor: Actor, format: str, records: int) -> ImportBatch:
 
 def close_batch(batch: ImportBatch, skipped: Counter[str]) -> ImportBatch:
     batch.skipped = dict(+skipped)
-    with tenant_scope(batch.tenant_id):
+    with tenant_transaction(batch.tenant_id):
         batch.save(update_fields=["skipped"])
     return batch
 
@@ -59,7 +56,7 @@ def progress(*, actor: Actor, batch_id: UUID | None = None) -> list[Progress]:
     )
     waiting, stored = unread | Q(pending__isnull=False), ~Q(message=None, memory=None)
     found = []
-    with all_subjects_scope(actor.tenant_id):
+    with all_subjects_transaction(actor.tenant_id):
         for batch in [_batch(batch_id)] if batch_id else ImportBatch.objects.order_by("created_at"):
             counts = batch.items.aggregate(
                 added=Count("id", filter=stored),
@@ -74,7 +71,7 @@ def progress(*, actor: Actor, batch_id: UUID | None = None) -> list[Progress]:
 def undo_batch(*, actor: Actor, batch_id: UUID) -> int:
     """Remove what the batch added and what rests only on that. What it replaced holds again."""
     actor.require(Capability.ADMINISTER)
-    with all_subjects_scope(actor.tenant_id):
+    with all_subjects_transaction(actor.tenant_id):
         batch = _batch(batch_id)
         items = ImportedItem.objects.filter(batch=batch).exclude(subject__erasing=True)
         if items.filter(
@@ -83,7 +80,7 @@ def undo_batch(*, actor: Actor, batch_id: UUID) -> int:
             raise Conflict("Someone in this batch is restricted or under a legal hold.")
     removed = 0
     while True:
-        with all_subjects_scope(actor.tenant_id):
+        with all_subjects_transaction(actor.tenant_id):
             if not (first := items.first()):
                 batch.undone_at = batch.undone_at or timezone.now()
                 batch.save(update_fields=["undone_at"])
@@ -100,28 +97,14 @@ def _remove(subject: Subject, items: list[ImportedItem]) -> int:
     ImportedItem.objects.filter(id__in=[item.id for item in items]).delete()
     if message_ids:
         withdraw_messages(message_ids=message_ids)
-        announce_removal(message_ids=message_ids)
         messages = Message.objects.filter(id__in=message_ids)
         threads = set(messages.values_list("conversation_id", flat=True))
         messages.delete()
         Conversation.objects.filter(id__in=threads, messages=None, erasing=False).delete()
     if memory_ids:
         delete_memories(memory_ids=memory_ids)
-    evidence_changed(subject_id=subject.id)
-    _reopen(subject, subject.memories.filter(id__in=replaced, superseded_by=None))
+    reopen_orphans(subject, subject.memories.filter(id__in=replaced, superseded_by=None))
     return len(message_ids) + len(memory_ids)
-
-
-def _reopen(subject: Subject, orphans: QuerySet[Memory]) -> None:
-    """Unlike an erasure, an undo says that the words which closed these should never have come."""
-    if not (closed := list(orphans.filter(status=Memory.Status.SUPERSEDED))):
-        return
-    changes = Changeset(None)
-    for memory in closed:
-        open_again = {"status_reason": "", "superseded_at": None, "valid_to": None}
-        changes.revise(memory, "undo", status=Memory.Status.ACTIVE, **open_again)
-    changes.save()
-    reconcile(subject)
 
 
 def _batch(batch_id: UUID) -> ImportBatch:

@@ -9,7 +9,7 @@ from uuid import UUID
 from core import tombstones
 from core.actors import Actor
 from core.errors import Conflict, Unavailable
-from core.isolation import subject_scope
+from core.isolation import subject_transaction
 from core.jobs.queue import TryAgain, enqueue
 from integrations.importers.batches import ERASED, close_batch, open_batch
 from integrations.mem0.labels import restore_labels
@@ -51,7 +51,7 @@ def write_pending(tenant_id: UUID, subject_id: UUID | None, batch_id: UUID) -> d
     waiting = ImportedItem.objects.filter(batch=batch_id, subject=subject_id, pending__isnull=False)
     written = 0
     while subject_id:
-        with subject_scope(tenant_id, subject_id):
+        with subject_transaction(tenant_id, subject_id):
             subject = lock_subject(subject_id)
             item = waiting.order_by("pending__stated_at", "id").first()
             if not subject or not item:

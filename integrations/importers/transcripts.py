@@ -12,7 +12,7 @@ from core import limits
 from core.actors import Actor
 from core.api.fields import NameField, StrictSerializer, TimeField
 from core.errors import Conflict, Invalid
-from core.isolation import all_subjects_scope
+from core.isolation import all_subjects_transaction
 from integrations.importers.batches import ALREADY_STORED, ERASED, close_batch, open_batch
 from integrations.importers.reading import located, parse_json, read_text
 from integrations.models import ImportBatch, ImportedItem
@@ -114,7 +114,7 @@ def _store(
     messages: list[dict[str, Any]],
     extract: bool,
 ) -> dict[str, int]:
-    with all_subjects_scope(actor.tenant_id):
+    with all_subjects_transaction(actor.tenant_id):
         captured = capture(
             actor=actor,
             subject=transcript.subject,

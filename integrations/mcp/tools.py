@@ -6,7 +6,7 @@ from uuid import UUID
 from mcp.server.mcpserver import Context
 from pydantic import Field
 
-from core.isolation import all_subjects_scope, subject_scope
+from core.isolation import all_subjects_transaction, subject_transaction
 from integrations.mcp.calling import calling, validated
 from knowledge.api.requests import KnowledgeSearchSerializer
 from knowledge.api.responses import passage_data
@@ -23,10 +23,7 @@ from memory.api.messages import CaptureRequest
 from memory.api.review import CorrectionRequest
 from memory.api.search import MemorySearchSerializer, recollection_data
 from memory.api.shapes import RevisionSerializer, memories_data, memory_data
-from memory.layers.episodes import recent_episodes
-from memory.layers.log import recent_log
-from memory.layers.profile import build_profile
-from memory.layers.reading import reading
+from memory.layers import build_profile, reading_layer, recent_episodes, recent_log
 from memory.models import MemoryRevision
 from memory.reader.types import MemoryType
 from memory.recall.search import search_memory
@@ -202,7 +199,7 @@ def profile(ctx: Context, subject: Subject = None, project: Project = None) -> A
     ones. Useful at the start of a conversation."""
     with calling(ctx) as actor:
         asked = validated(ProfileQuery, subject=subject, project=project)
-        with reading(actor, asked.get("subject"), "profile") as person:
+        with reading_layer(actor, asked.get("subject"), "profile") as person:
             if not person:
                 return {"profile": "", "omitted": 0, "recent_conversations": [], "log": []}
             within = {"subject_id": person.id, "project": asked["project"]}
@@ -221,7 +218,7 @@ def history(ctx: Context, memory_id: MemoryId) -> Answer:
     first, with the words that each rests on, and their revisions."""
     with calling(ctx) as actor:
         memory = read_memory(actor=actor, memory_id=memory_id)
-        with subject_scope(memory.tenant_id, memory.subject_id):
+        with subject_transaction(memory.tenant_id, memory.subject_id):
             memories = lineage(memory)
             revisions = MemoryRevision.objects.filter(memory__in=memories).select_related("editor")
             return {
@@ -247,7 +244,7 @@ def checkpoint_task(
 ) -> Answer:
     """Record progress on long work, so that it can be resumed. To start, give `title`, `holder`
     and a subject or project. After that give the `task_id` and `claim` that came back."""
-    with calling(ctx) as actor, all_subjects_scope(actor.tenant_id):
+    with calling(ctx) as actor, all_subjects_transaction(actor.tenant_id):
         entry = validated(task_api.NewCheckpoint, note=note, status=status, state=state)
         if not task_id:
             new = validated(task_api.NewTask, title=title, subject=subject, project=project)

@@ -10,7 +10,7 @@ from django.utils import timezone
 
 from core.actors import Actor
 from core.errors import Invalid
-from core.isolation import all_subjects_scope, subject_scope
+from core.isolation import all_subjects_transaction, subject_transaction
 from core.models import Job
 from integrations.mem0 import events
 from integrations.mem0.labels import LABELS, labelled, subject_for
@@ -18,8 +18,8 @@ from memory.actions.capture import capture
 from memory.actions.screening import without_secrets
 from memory.actions.writing import write_memory
 from memory.models import Memory
+from memory.outcomes import Result
 from memory.pipeline.changeset import Changeset
-from memory.pipeline.outcomes import Result
 from memory.pipeline.processing import process_messages
 from memory.secrets import redact_json
 from memory.subjects import lock_subject
@@ -34,7 +34,7 @@ def add(*, actor: Actor, options: Mapping[str, Any]) -> Job:
     subject = options.get("user_id") or actor.bound_subject or subject_for(options)
     if not subject:
         raise Invalid("Give at least one of user_id, agent_id, app_id and run_id.", field="user_id")
-    with all_subjects_scope(actor.tenant_id):
+    with all_subjects_transaction(actor.tenant_id):
         return (_capture if options["infer"] else _write)(actor, subject, options)
 
 
@@ -49,7 +49,7 @@ def finish_add(job: Job) -> dict[str, Any]:
     for each in report["outcomes"]:
         if each["message"] in job.payload["added"] and each["outcome"] in (*_NEW, Result.RESTATED):
             is_new[each["memory"]] = is_new.get(each["memory"], False) or each["outcome"] in _NEW
-    with subject_scope(job.tenant_id, job.subject_id):
+    with subject_transaction(job.tenant_id, job.subject_id):
         if job.subject_id and lock_subject(job.subject_id) and "labels" in job.payload:
             _label(is_new, **job.payload["labels"])
         # The caller's metadata must not outlive the memories in a finished job.

@@ -7,7 +7,7 @@ from uuid import UUID
 
 from core.actors import Actor, Capability
 from core.errors import Invalid, NotFound
-from core.isolation import all_subjects_scope
+from core.isolation import all_subjects_transaction
 from core.models import Job
 from integrations.mem0 import events
 from integrations.mem0.filters import Selection
@@ -36,7 +36,7 @@ def delete(*, actor: Actor, memory_id: UUID, with_replaced: bool) -> int:
     """Returns how many memories that it had replaced went with it."""
     first = find_memory(actor, memory_id).id
     replaced: list[UUID] = []
-    with all_subjects_scope(actor.tenant_id):
+    with all_subjects_transaction(actor.tenant_id):
         edge = [first] if with_replaced else []
         while edge:
             older = Memory.objects.filter(superseded_by__in=edge).exclude(id__in=[first, *replaced])
@@ -52,7 +52,7 @@ def delete_all(*, actor: Actor, selection: Selection) -> Job:
     """A memory that was also said in another run, or to another agent, only loses the label."""
     if not actor.can(Capability.HANDLE_PRIVACY):
         actor.require(Capability.WRITE_MEMORY)
-    with all_subjects_scope(actor.tenant_id):
+    with all_subjects_transaction(actor.tenant_id):
         memories = list(personal_memories(actor).filter(selection.test))
     deleted = 0
     for memory in memories:

@@ -7,7 +7,7 @@ from django.utils import timezone
 
 from core.actors import Actor
 from core.errors import NotFound
-from core.isolation import all_subjects_scope, subject_scope
+from core.isolation import all_subjects_transaction, subject_transaction
 from core.jobs.status import get_job
 from core.models import Job
 from memory.visibility import memories_for, note_reading
@@ -19,7 +19,7 @@ _STATUSES = {"queued": "PENDING", "running": "RUNNING", "done": "SUCCEEDED", "fa
 
 def finished(actor: Actor, kind: str, subject_id: UUID | None, result: dict[str, Any]) -> Job:
     """For work that the request did itself. A caller may still ask how it went."""
-    with subject_scope(actor.tenant_id, subject_id):
+    with subject_transaction(actor.tenant_id, subject_id):
         return Job.objects.create(
             tenant_id=actor.tenant_id,
             subject_id=subject_id,
@@ -54,7 +54,7 @@ def read_event(*, actor: Actor, event_id: UUID) -> dict[str, Any]:
 
 def _results(actor: Actor, changes: list[dict[str, str]]) -> list[dict[str, Any]]:
     """The words are read now, so that a deleted memory's are not shown."""
-    with all_subjects_scope(actor.tenant_id):
+    with all_subjects_transaction(actor.tenant_id):
         found = memories_for(actor).defer("claim").in_bulk([change["id"] for change in changes])
         note_reading(actor, "memory.read", *(memory.subject_id for memory in found.values()))
     return [

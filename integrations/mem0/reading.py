@@ -1,4 +1,4 @@
-"""Finding the memories that a Mem0 call is about. Querysets need the scope of all subjects."""
+"""Finding the memories that a Mem0 call is about. Use `all_subjects_transaction`."""
 
 from collections import defaultdict
 from collections.abc import Mapping
@@ -11,11 +11,10 @@ from django.utils import timezone
 
 from core.actors import Actor
 from core.errors import Invalid, NotFound
-from core.isolation import all_subjects_scope
+from core.isolation import all_subjects_transaction
 from integrations.mem0.filters import Selection
 from integrations.mem0.labels import PREFIX
-from memory.models import Memory, MemoryRevision
-from memory.models.memories import MemoryQuerySet
+from memory.models import Memory, MemoryQuerySet, MemoryRevision
 from memory.recall.search import search_memory
 from memory.recall.types import Recall
 from memory.visibility import memories_for, note_reading
@@ -32,7 +31,7 @@ def personal_memories(actor: Actor) -> MemoryQuerySet:
 
 def find_memory(actor: Actor, memory_id: UUID) -> Memory:
     """An imported memory also answers to the id that it had in Mem0."""
-    with all_subjects_scope(actor.tenant_id):
+    with all_subjects_transaction(actor.tenant_id):
         for test in ({"id": memory_id}, {"metadata__contains": {f"{PREFIX}id": str(memory_id)}}):
             if found := personal_memories(actor).filter(**test).order_by("-stated_at").first():
                 return found
@@ -62,7 +61,7 @@ def search(
 ) -> list[tuple[Memory, float]]:
     """The best memories with their scores. Each subject's are ranked by themselves."""
     by_subject = defaultdict(list)
-    with all_subjects_scope(actor.tenant_id):
+    with all_subjects_transaction(actor.tenant_id):
         for name, memory_id in listed(actor, selection, options).values_list("subject__name", "id"):
             by_subject[name].append(memory_id)
     if len(by_subject) > SUBJECTS_A_SEARCH:
@@ -80,7 +79,7 @@ def search(
         found = search_memory(actor=actor, subject=actor.bound_subject or name, request=request)
         scores |= {each.id: each.score for each in found.results}
     best = sorted(scores, key=scores.__getitem__, reverse=True)[: options["top_k"]]
-    with all_subjects_scope(actor.tenant_id):
+    with all_subjects_transaction(actor.tenant_id):
         memories = personal_memories(actor).in_bulk(best)
     ranked = [(memories[id], scores[id]) for id in best if id in memories]
     return [(memory, score) for memory, score in ranked if score >= options["threshold"]]

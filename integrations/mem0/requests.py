@@ -98,7 +98,7 @@ class AddRequest(WithIds):
         return attrs
 
 
-class Reading(Options):
+class ReadRequest(Options):
     filters = serializers.DictField(default=dict)
     metadata = MetadataField(required=False)
     categories = serializers.ListField(child=NameField(), required=False)
@@ -110,7 +110,7 @@ class Reading(Options):
         return {**super().get_fields(), "fields": shown}
 
 
-class SearchRequest(Reading):
+class SearchRequest(ReadRequest):
     query = QueryField()
     top_k = LimitField()
     threshold = serializers.FloatField(min_value=0, max_value=1, default=0)
@@ -120,7 +120,7 @@ class SearchRequest(Reading):
     keyword_search = serializers.BooleanField(required=False)
 
 
-class ListRequest(Reading):
+class ListRequest(ReadRequest):
     start_date = serializers.CharField(required=False)
     end_date = serializers.CharField(required=False)
 

@@ -37,7 +37,7 @@ def only(data: dict[str, Any], fields: Sequence[str] | None) -> dict[str, Any]:
 
 
 def history_data(memory: Memory) -> list[dict[str, Any]]:
-    """Oldest first. Call it in the memory's scope."""
+    """Oldest first. Call it in the memory's transaction."""
     shown = memory_data(memory)
     in_use = memory.evidence.filter(message__erasing=False, message__withheld=False)
     evidence = in_use.select_related("message")

@@ -14,7 +14,7 @@ from core.api.fields import StrictSerializer
 from core.api.problems import MEDIA_TYPE
 from core.api.views import ApiView
 from core.errors import Invalid, NotFound
-from core.isolation import all_subjects_scope, subject_scope
+from core.isolation import all_subjects_transaction, subject_transaction
 from core.keys import BadKey, authenticate
 from integrations.mem0 import adding, changing, events, reading, requests
 from integrations.mem0.filters import read_filters
@@ -86,7 +86,7 @@ class GetAll(Mem0View):
         options, paging = self.body(requests.ListRequest), self.params(requests.PageRequest)
         selection = read_filters(self.actor, requests.filters_of(options))
         page, end = paging["page"], paging["page"] * paging["page_size"]
-        with all_subjects_scope(self.actor.tenant_id):
+        with all_subjects_transaction(self.actor.tenant_id):
             memories = reading.listed(self.actor, selection, options).order_by("-stated_at", "id")
             count, shown = memories.count(), list(memories[end - paging["page_size"] : end])
         note_reading(self.actor, "memory.list", *(memory.subject_id for memory in shown))
@@ -129,7 +129,7 @@ class OneMemory(Mem0View):
 class History(Mem0View):
     def get(self, request: Request, id: str) -> Response:
         memory = reading.read_memory(self.actor, _uuid(id))
-        with subject_scope(memory.tenant_id, memory.subject_id):
+        with subject_transaction(memory.tenant_id, memory.subject_id):
             return Response(history_data(memory))
 
 

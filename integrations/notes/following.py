@@ -1,6 +1,6 @@
 """Keeping a person's memories in step with their store items and files.
 
-But for `catch_up`, everything runs in the subject's scope, under their lock.
+But for `catch_up`, everything runs in the subject's transaction, under their lock.
 """
 
 from collections.abc import Iterable, Sequence
@@ -14,7 +14,7 @@ from django.db.models import Exists, F, OuterRef, Q, QuerySet, Subquery
 from django.utils import timezone
 
 from core.errors import Unavailable
-from core.isolation import all_subjects_scope, subject_scope
+from core.isolation import all_subjects_transaction, subject_transaction
 from core.jobs.queue import enqueue
 from integrations.models import MemoryFile, NotedStatement, StoreItem
 from integrations.notes import statements
@@ -71,7 +71,7 @@ def catch_up(tenant_id: UUID, subject_id: UUID | None = None) -> dict[str, int]:
     for model in (StoreItem, MemoryFile):
         waiting: QuerySet[Any] = model.objects.filter(is_remembered=False, subject__isnull=False)
         waiting = waiting.filter(subject=subject_id) if subject_id else waiting
-        with all_subjects_scope(tenant_id):
+        with all_subjects_transaction(tenant_id):
             found = list(waiting.order_by("updated_at").values_list("subject_id", "id"))
         for owner_id, source_id in found:
             while _take_step(tenant_id, owner_id, waiting.filter(id=source_id)):
@@ -89,7 +89,7 @@ def keep_folded(*, duplicate: Memory, kept: Memory, **signal: Any) -> None:
 
 def _take_step(tenant_id: UUID, subject_id: UUID, waiting: QuerySet[Any]) -> bool:
     """A short transaction, so that the person's other writes get their turn."""
-    with subject_scope(tenant_id, subject_id):
+    with subject_transaction(tenant_id, subject_id):
         if why_not_processed(lock_subject(subject_id)) or not (source := waiting.first()):
             return False
         missing = _withdraw_outdated(source)

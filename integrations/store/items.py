@@ -15,7 +15,7 @@ from core import audit, limits
 from core.actors import Actor, Capability
 from core.database import lock_until_commit
 from core.errors import Forbidden, Invalid, TooLarge, Unavailable
-from core.isolation import tenant_scope
+from core.isolation import tenant_transaction
 from core.pipeline import run
 from integrations.models import StoreItem, StoreVector
 from integrations.notes.following import delete_sources, follow, follow_expiry
@@ -180,7 +180,7 @@ def _writing(tenant_id: UUID, name: str) -> Iterator[UUID | None]:
         with writing_about(tenant_id, name) as subject:
             yield subject.id
     else:
-        with tenant_scope(tenant_id):
+        with tenant_transaction(tenant_id):
             lock_until_commit(f"shared store items {tenant_id}")
             yield None
 

@@ -5,7 +5,7 @@ from core import audit, limits
 from core.actors import Actor, Capability
 from core.database import lock_until_commit
 from core.errors import Conflict, Invalid, NotFound
-from core.isolation import tenant_scope
+from core.isolation import tenant_transaction
 from core.models import Tenant, User
 from core.rows import select_rows
 from knowledge import access
@@ -21,7 +21,7 @@ def create_default_collection(*, tenant: Tenant, **kwargs: Any) -> None:
 def create_collection(*, actor: Actor, name: str, description: str = "") -> Collection:
     """It starts closed to everyone but its creator and the tenant's admins."""
     actor.require(Capability.EDIT_DOCUMENTS)
-    with tenant_scope(actor.tenant_id):
+    with tenant_transaction(actor.tenant_id):
         _claim_name(actor, name)
         collection = Collection.objects.create(
             tenant_id=actor.tenant_id, name=name, description=description
@@ -33,7 +33,7 @@ def create_collection(*, actor: Actor, name: str, description: str = "") -> Coll
 
 
 def collection_named(actor: Actor, name: str) -> Collection:
-    """The collection of that name, created if it is new. Call it inside the tenant's scope."""
+    """The collection of that name, created if it is new. Call it in the tenant's transaction."""
     if found := select_rows(Collection, "WHERE name = %s", [name]):
         return found[0]
     lock_until_commit(f"collections of {actor.tenant_id}")
@@ -42,7 +42,7 @@ def collection_named(actor: Actor, name: str) -> Collection:
 
 def get_collection(*, actor: Actor, collection_id: UUID) -> Collection:
     actor.require(Capability.READ_DOCUMENTS)
-    with tenant_scope(actor.tenant_id):
+    with tenant_transaction(actor.tenant_id):
         if collection := access.collections_for(actor).filter(id=collection_id).first():
             return collection
     raise NotFound("There is no such collection.")
@@ -56,7 +56,7 @@ def update_collection(
     description: str | None = None,
     is_open: bool | None = None,
 ) -> Collection:
-    with tenant_scope(actor.tenant_id):
+    with tenant_transaction(actor.tenant_id):
         collection = get_collection(actor=actor, collection_id=collection_id)
         access.require_in(actor, Level.PUBLISH, collection)
         if name not in (None, collection.name):
@@ -74,7 +74,7 @@ def update_collection(
 
 
 def delete_collection(*, actor: Actor, collection_id: UUID) -> None:
-    with tenant_scope(actor.tenant_id):
+    with tenant_transaction(actor.tenant_id):
         collection = get_collection(actor=actor, collection_id=collection_id)
         access.require_in(actor, Level.PUBLISH, collection)
         _keep_default(collection)

@@ -15,7 +15,7 @@ from django.utils import timezone
 from core import audit
 from core.actors import Actor, Capability
 from core.errors import Gone, NotFound, TooLarge
-from core.isolation import tenant_scope
+from core.isolation import tenant_transaction
 from knowledge import access, postings
 from knowledge.access import BULKY, Level
 from knowledge.actions import succession
@@ -55,7 +55,7 @@ def citation_path(document_id: UUID, number: int, position: int) -> str:
 
 def get_document(*, actor: Actor, document_id: UUID) -> Document:
     actor.require(Capability.READ_DOCUMENTS)
-    with tenant_scope(actor.tenant_id):
+    with tenant_transaction(actor.tenant_id):
         found = with_live_version(access.documents_for(actor)).filter(id=document_id).first()
     if not found:
         raise NotFound("There is no such document.")
@@ -69,14 +69,14 @@ def with_live_version(documents: QuerySet[Document]) -> QuerySet[Document]:
 
 def get_version(*, actor: Actor, document_id: UUID, number: int) -> Version:
     actor.require(Capability.READ_DOCUMENTS)
-    with tenant_scope(actor.tenant_id):
+    with tenant_transaction(actor.tenant_id):
         versions = access.versions_for(actor).select_related("author")
         return access.numbered(versions.filter(document_id=document_id), number)
 
 
 def with_schedule_warnings(*, actor: Actor, version: Version) -> Version:
     """Adds to its warnings, without saving them, what only those who may change it are told."""
-    with tenant_scope(actor.tenant_id):
+    with tenant_transaction(actor.tenant_id):
         found = succession.warnings_about(version)
         if found and access.may(actor, Level.CHANGE, version.document):
             version.warnings = [*version.warnings, *found]
@@ -92,7 +92,7 @@ def open_citation(
     reader_groups: Sequence[str] | None = None,
 ) -> Citation:
     actor.require(Capability.READ_DOCUMENTS)
-    with tenant_scope(actor.tenant_id):
+    with tenant_transaction(actor.tenant_id):
         versions = access.versions_for(actor, reader_groups).filter(document_id=document_id)
         version = access.numbered(versions.defer(*BULKY), number)
         passage: CitedSpan | None = version.passages.filter(position=position).first()
@@ -132,7 +132,7 @@ def diff(*, actor: Actor, document_id: UUID, old: int, new: int) -> list[str]:
 
 
 def set_review_date(*, actor: Actor, document_id: UUID, review_on: date | None) -> Document:
-    with tenant_scope(actor.tenant_id):
+    with tenant_transaction(actor.tenant_id):
         document = access.locked_document(actor, Level.CHANGE, document_id)
         document.review_on = review_on
         document.save(update_fields=["review_on"])
@@ -141,12 +141,12 @@ def set_review_date(*, actor: Actor, document_id: UUID, review_on: date | None) 
 
 
 def due_for_review(actor: Actor) -> QuerySet[Document]:
-    """Call it inside the tenant's scope."""
+    """Call it inside the tenant's transaction."""
     return access.documents_for(actor, Level.CHANGE).filter(review_on__lte=timezone.localdate())
 
 
 def move_document(*, actor: Actor, document_id: UUID, collection: str) -> Document:
-    with tenant_scope(actor.tenant_id):
+    with tenant_transaction(actor.tenant_id):
         document = access.locked_document(actor, Level.CHANGE, document_id)
         if collection != document.collection.name:
             move(actor, document, collection)

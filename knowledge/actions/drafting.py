@@ -12,7 +12,7 @@ from core import audit
 from core.actors import Actor
 from core.database import lock_until_commit
 from core.errors import Conflict, Forbidden, Invalid
-from core.isolation import tenant_scope
+from core.isolation import tenant_transaction
 from core.models import Job
 from core.rows import select_rows
 from core.tenants import storage_path
@@ -78,7 +78,7 @@ def save_document(
     if publish and submission.front_matter.is_draft:
         publish, publish_at = False, None
 
-    with tenant_scope(actor.tenant_id):
+    with tenant_transaction(actor.tenant_id):
         document = _document(actor, level, external_id, collection, synced_from)
         if base_version not in (None, document.latest_number):
             raise Conflict(

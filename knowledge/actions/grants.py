@@ -13,7 +13,7 @@ from core import audit
 from core.actors import KEY_ROLES, STAFF_ROLES, Actor, Capability
 from core.database import lock_until_commit
 from core.errors import Invalid, NotFound
-from core.isolation import tenant_scope
+from core.isolation import tenant_transaction
 from core.models import User
 from core.staff import ensure_reader_group, get_reader_group
 from knowledge import access
@@ -51,7 +51,7 @@ class Audience:
 
 def set_grant(*, actor: Actor, target: Target, grantee: Grantee, level: Level | None) -> None:
     """Replace what the grantee may do here. None revokes it."""
-    with tenant_scope(actor.tenant_id):
+    with tenant_transaction(actor.tenant_id):
         _require(actor, Level.PUBLISH, target)
         holder = _holder(actor.tenant_id, grantee)
         lock_until_commit(f"grants on {target.id}")
@@ -80,7 +80,7 @@ def write_grant(target: Target, holder: User | Group, level: Level | None) -> No
 
 
 def list_grants(*, actor: Actor, target: Target) -> list[Grant]:
-    with tenant_scope(actor.tenant_id):
+    with tenant_transaction(actor.tenant_id):
         _require(actor, Level.CHANGE, target)
         grants = _grants_on(target, inherited=False)
         if isinstance(target, Document):
@@ -90,7 +90,7 @@ def list_grants(*, actor: Actor, target: Target) -> list[Grant]:
 
 def set_member(*, actor: Actor, group_id: UUID, account: Grantee, member: bool) -> None:
     """Only an admin may: a reader group opens every document that anyone shared with it."""
-    with tenant_scope(actor.tenant_id):
+    with tenant_transaction(actor.tenant_id):
         readers = get_reader_group(actor=actor, group_id=group_id)
         user = _account(actor.tenant_id, account)
         if member:
@@ -108,7 +108,7 @@ def list_members(*, actor: Actor, group_id: UUID) -> list[Grantee]:
 
 def audience(*, actor: Actor, document: Document) -> Audience:
     """Answers "who can see this?"."""
-    with tenant_scope(actor.tenant_id):
+    with tenant_transaction(actor.tenant_id):
         grants = list_grants(actor=actor, target=document)
         is_open = document.collection.is_open
         levels = {user: _level_of(user, grants, is_open) for user in _active_users(actor.tenant_id)}

@@ -8,7 +8,7 @@ from django.utils import timezone
 from core import audit
 from core.actors import Actor
 from core.errors import Conflict
-from core.isolation import tenant_scope
+from core.isolation import tenant_transaction
 from core.models import Job
 from core.rows import insert_rows, update_rows
 from core.webhooks.events import Event, EventType, emit
@@ -57,7 +57,7 @@ def add_version(
 
 def send_for_review(*, actor: Actor, document_id: UUID, number: int) -> Version:
     """It takes the place of an earlier version in the queue."""
-    with tenant_scope(actor.tenant_id):
+    with tenant_transaction(actor.tenant_id):
         document, version = _locked(actor, Level.CHANGE, document_id, number)
         _expect(version, "sent for review", Status.DRAFT, Status.IN_REVIEW)
         _require_readable(version)
@@ -76,7 +76,7 @@ def send_for_review(*, actor: Actor, document_id: UUID, number: int) -> Version:
 
 def return_to_draft(*, actor: Actor, document_id: UUID, number: int) -> Version:
     """Decline a version in review, or cancel a scheduled one."""
-    with tenant_scope(actor.tenant_id):
+    with tenant_transaction(actor.tenant_id):
         document, version = _locked(actor, Level.CHANGE, document_id, number)
         _expect(version, "returned to draft", Status.DRAFT, Status.IN_REVIEW, Status.SCHEDULED)
         if version.status == Status.SCHEDULED:
@@ -100,7 +100,7 @@ def publish(
 
     `cancel_scheduled` returns to draft the older versions whose schedule would replace this one.
     """
-    with tenant_scope(actor.tenant_id):
+    with tenant_transaction(actor.tenant_id):
         document, version = _locked(actor, Level.PUBLISH, document_id, number)
         _expect(version, "published", Status.DRAFT, Status.IN_REVIEW, Status.SCHEDULED)
         _require_readable(version)
@@ -118,7 +118,7 @@ def publish(
 def set_expiry(
     *, actor: Actor, document_id: UUID, number: int, expires_at: datetime | None
 ) -> Version:
-    with tenant_scope(actor.tenant_id):
+    with tenant_transaction(actor.tenant_id):
         document, version = _locked(actor, Level.CHANGE, document_id, number)
         if version.status not in _UNAPPROVED:
             require(actor, Level.PUBLISH, document)
@@ -151,7 +151,7 @@ def roll_back(
     It keeps the live version's expiry, or else its own if that is still to come.
     """
     check_length(note, NOTE_CHARACTERS, "note")
-    with tenant_scope(actor.tenant_id):
+    with tenant_transaction(actor.tenant_id):
         document, old = _locked(actor, Level.PUBLISH, document_id, number)
         _expect(old, "rolled back to", Status.RETIRED)
         _require_readable(old)
@@ -173,7 +173,7 @@ def roll_back(
 
 def discard(*, actor: Actor, document_id: UUID, number: int) -> Version:
     """Retire a version that was never live. Its text stays in the history."""
-    with tenant_scope(actor.tenant_id):
+    with tenant_transaction(actor.tenant_id):
         document, version = _locked(actor, Level.CHANGE, document_id, number)
         _expect(version, "discarded", *_UNAPPROVED, Status.SCHEDULED)
         if version.status == Status.SCHEDULED and version.indexing != Version.Indexing.FAILED:
@@ -193,7 +193,7 @@ def withdraw(
     *, actor: Actor, document_id: UUID, why: Version.Retirement = Version.Retirement.WITHDRAWN
 ) -> Document:
     """Take the document out of search at once. Its versions stay, and citations still open."""
-    with tenant_scope(actor.tenant_id):
+    with tenant_transaction(actor.tenant_id):
         document = locked_document(actor, Level.PUBLISH, document_id)
         lifecycle.take_down(document, why)
         audit.record(actor=actor, action="document.withdraw", target=document, why=why)
@@ -201,7 +201,7 @@ def withdraw(
 
 
 def retry_indexing(*, actor: Actor, document_id: UUID, number: int) -> Version:
-    with tenant_scope(actor.tenant_id):
+    with tenant_transaction(actor.tenant_id):
         _, version = _locked(actor, Level.CHANGE, document_id, number)
         if version.indexing != Version.Indexing.FAILED:
             raise Conflict("Only a version whose indexing failed can be tried again.")

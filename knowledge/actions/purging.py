@@ -13,7 +13,7 @@ from core import audit
 from core.actors import Actor, Capability
 from core.database import query
 from core.errors import NotFound
-from core.isolation import tenant_scope
+from core.isolation import tenant_transaction
 from core.jobs.queue import enqueue
 from core.models import Job, StoredResponse
 from knowledge import access, postings
@@ -29,7 +29,7 @@ DELETE_FILES = "knowledge.delete_files"
 
 def purge_document(*, actor: Actor, document_id: UUID) -> int:
     """Delete a document with its versions, index entries and files. Returns how many versions."""
-    with tenant_scope(actor.tenant_id):
+    with tenant_transaction(actor.tenant_id):
         if actor.can(Capability.HANDLE_PRIVACY):
             document = _locked(document_id)
         else:
@@ -50,11 +50,11 @@ def purge_retired_versions(*, actor: Actor, retired_before: datetime) -> int:
     """Their citations stop opening, and `as_of` no longer finds them. Returns how many."""
     actor.require(Capability.HANDLE_PRIVACY)
     old = Version.objects.filter(status=Version.Status.RETIRED, retired_at__lt=retired_before)
-    with tenant_scope(actor.tenant_id):
+    with tenant_transaction(actor.tenant_id):
         document_ids = set(old.values_list("document_id", flat=True))
     purged = 0
     for document_id in document_ids:
-        with tenant_scope(actor.tenant_id):
+        with tenant_transaction(actor.tenant_id):
             if not (document := _locked(document_id)):
                 continue
             versions = list(old.filter(document=document).defer(*BULKY))

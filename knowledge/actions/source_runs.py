@@ -1,4 +1,4 @@
-"""The state of a source's run, and its one job. Call these inside the tenant's scope."""
+"""The state of a source's run, and its one job. Call these inside the tenant's transaction."""
 
 from datetime import datetime, timedelta
 

@@ -13,7 +13,7 @@ from core.actors import Actor, Capability
 from core.database import lock_until_commit
 from core.errors import Conflict, Invalid, NotFound
 from core.fetching import guard
-from core.isolation import tenant_scope
+from core.isolation import tenant_transaction
 from core.models import Job
 from core.secrets import seal
 from knowledge import access
@@ -35,7 +35,7 @@ _CHANGEABLE = {"every_minutes", "branch", "path", "base_url", "include", "exclud
 
 
 def sources_for(actor: Actor) -> QuerySet[SyncedSource]:
-    """Call it inside the tenant's scope."""
+    """Call it inside the tenant's transaction."""
     actor.require(Capability.EDIT_DOCUMENTS)
     homes = access.reach(actor, Level.CHANGE).collections
     sources = SyncedSource.objects.filter(collection_id__in=homes)
@@ -43,7 +43,7 @@ def sources_for(actor: Actor) -> QuerySet[SyncedSource]:
 
 
 def get_source(*, actor: Actor, source_id: UUID) -> SyncedSource:
-    with tenant_scope(actor.tenant_id):
+    with tenant_transaction(actor.tenant_id):
         if source := sources_for(actor).filter(id=source_id).first():
             return source
     raise NotFound("There is no such source.")
@@ -92,7 +92,7 @@ def create_source(
         raise Invalid(f"Choose one of {', '.join(REMOTE_KINDS)}.", field="kind")
     source = SyncedSource(tenant_id=actor.tenant_id, name=name, kind=kind, url=url)
     _change(source, token, every_minutes=every_minutes, **options)
-    with tenant_scope(actor.tenant_id):
+    with tenant_transaction(actor.tenant_id):
         source.collection = collection_named(actor, collection)
         access.require_in(actor, Level.PUBLISH, source.collection)
         _claim_name(source)
@@ -107,7 +107,7 @@ def update_source(
     *, actor: Actor, source_id: UUID, token: str | None = None, **changes: Any
 ) -> SyncedSource:
     """An empty token removes the stored one."""
-    with tenant_scope(actor.tenant_id):
+    with tenant_transaction(actor.tenant_id):
         source = _locked(actor, source_id)
         _change(source, token, **changes)
         provide_closed_collection(actor, source, token or "")
@@ -120,7 +120,7 @@ def update_source(
 
 def start_sync(*, actor: Actor, source_id: UUID) -> Job:
     """If a sync is under way, its job."""
-    with tenant_scope(actor.tenant_id):
+    with tenant_transaction(actor.tenant_id):
         source = _locked(actor, source_id)
         if source.kind == Kind.FOLDER:
             raise Conflict("A folder is synced with `kithbase ingest`, on the machine that has it.")
@@ -132,7 +132,7 @@ def start_sync(*, actor: Actor, source_id: UUID) -> Job:
 
 def delete_source(*, actor: Actor, source_id: UUID) -> int:
     """Withdraws its documents, whose history stays. Returns how many."""
-    with tenant_scope(actor.tenant_id):
+    with tenant_transaction(actor.tenant_id):
         source = _locked(actor, source_id)
         ids = list(_published(source.name).values_list("id", flat=True))
         for document_id in ids:

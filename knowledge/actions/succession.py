@@ -1,6 +1,6 @@
 """How a document's versions bear on each other, so that an older text never undoes a newer one.
 
-Call these inside the tenant's scope, and those that write with the document's lock.
+Call these inside the tenant's transaction, and those that write with the document's lock.
 """
 
 from datetime import datetime

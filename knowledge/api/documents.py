@@ -12,7 +12,7 @@ from core.api.fields import StrictSerializer
 from core.api.paging import page, page_of
 from core.api.parsers import BoundedJSONParser, check_storable
 from core.api.views import ApiView
-from core.isolation import tenant_scope
+from core.isolation import tenant_transaction
 from knowledge import access
 from knowledge.actions import documents, publishing
 from knowledge.actions.drafting import save_document
@@ -45,7 +45,7 @@ class DocumentList(ApiView):
         params = self.params(requests.DocumentQuery)
         lookups = {"collection": "collection__name", "external_id": "external_id"}
         chosen = {lookup: params[name] for name, lookup in lookups.items() if name in params}
-        with tenant_scope(self.actor.tenant_id):
+        with tenant_transaction(self.actor.tenant_id):
             rows = documents.with_live_version(access.documents_for(self.actor)).filter(**chosen)
             present = responses.DocumentSerializer(many=True).to_representation
             return Response(page(request, rows, params, present))
@@ -88,7 +88,7 @@ class DocumentDetail(ApiView):
     def patch(self, request: Request, id: UUID) -> Response:
         """Move a document to another collection, or set its review date."""
         body = self.body(requests.DocumentChangeSerializer)
-        with tenant_scope(self.actor.tenant_id):
+        with tenant_transaction(self.actor.tenant_id):
             if "review_on" in body:
                 documents.set_review_date(
                     actor=self.actor, document_id=id, review_on=body["review_on"]
@@ -112,7 +112,7 @@ class Withdrawal(ApiView):
     def post(self, request: Request, id: UUID) -> Response:
         """Take a document out of search at once, and cancel its scheduled versions."""
         self.body(StrictSerializer)
-        with tenant_scope(self.actor.tenant_id):
+        with tenant_transaction(self.actor.tenant_id):
             document = publishing.withdraw(actor=self.actor, document_id=id)
             return Response(responses.DocumentSerializer(document).data)
 

@@ -12,7 +12,7 @@ from core.actors import Capability
 from core.api.fields import NameField, StrictSerializer
 from core.api.paging import PageQuery, page, page_of
 from core.api.views import ApiView
-from core.isolation import tenant_scope
+from core.isolation import tenant_transaction
 from core.models import ReaderGroup
 from knowledge.actions import grants
 
@@ -46,7 +46,7 @@ class ReaderGroupList(ApiView):
         """List the tenant's reader groups."""
         self.actor.require(Capability.ADMINISTER)
         params = self.params(PageQuery)
-        with tenant_scope(self.actor.tenant_id):
+        with tenant_transaction(self.actor.tenant_id):
             present = ReaderGroupSerializer(many=True).to_representation
             return Response(page(request, ReaderGroup.objects.all(), params, present))
 

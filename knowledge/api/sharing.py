@@ -10,7 +10,7 @@ from core.actors import Capability
 from core.api.fields import StrictSerializer
 from core.api.paging import PageQuery, page, page_of
 from core.api.views import ApiView
-from core.isolation import tenant_scope
+from core.isolation import tenant_transaction
 from knowledge import access
 from knowledge.actions import collections, documents, grants
 from knowledge.api import requests
@@ -27,7 +27,7 @@ class CollectionList(ApiView):
         """List the collections that the key may read."""
         self.actor.require(Capability.READ_DOCUMENTS)
         params = self.params(PageQuery)
-        with tenant_scope(self.actor.tenant_id):
+        with tenant_transaction(self.actor.tenant_id):
             present = CollectionSerializer(many=True).to_representation
             return Response(page(request, access.collections_for(self.actor), params, present))
 

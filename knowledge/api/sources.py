@@ -10,7 +10,7 @@ from core.actors import Capability
 from core.api.fields import NameField, StrictSerializer
 from core.api.paging import PageQuery, page, page_of
 from core.api.views import ApiView
-from core.isolation import tenant_scope
+from core.isolation import tenant_transaction
 from knowledge.actions import sources
 from knowledge.models import SourcePage, SyncedSource
 
@@ -106,7 +106,7 @@ class SourceList(ApiView):
     )
     def get(self, request: Request) -> Response:
         """List the sources of the collections that the key may change."""
-        with tenant_scope(self.actor.tenant_id):
+        with tenant_transaction(self.actor.tenant_id):
             rows = sources.sources_for(self.actor).defer("cursor")
             present = SourceSerializer(many=True).to_representation
             return Response(page(request, rows, self.params(PageQuery), present))
@@ -124,7 +124,7 @@ class SourceDetail(ApiView):
     def get(self, request: Request, id: UUID) -> Response:
         """Read a source and how its last run went."""
         self.params(StrictSerializer)
-        with tenant_scope(self.actor.tenant_id):
+        with tenant_transaction(self.actor.tenant_id):
             source = sources.get_source(actor=self.actor, source_id=id)
             return Response(SourceRunSerializer(source).data)
 
@@ -155,7 +155,7 @@ class SourcePages(ApiView):
     def get(self, request: Request, id: UUID) -> Response:
         """List what became of each page, the latest first."""
         params = self.params(SourcePageQuery)
-        with tenant_scope(self.actor.tenant_id):
+        with tenant_transaction(self.actor.tenant_id):
             rows = sources.pages_of(sources.get_source(actor=self.actor, source_id=id))
             rows = rows.filter(result=params["result"]) if "result" in params else rows
             present = SyncedPageSerializer(many=True).to_representation

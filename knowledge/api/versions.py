@@ -11,7 +11,7 @@ from core.api.fields import StrictSerializer
 from core.api.paging import PageQuery, page, page_of
 from core.api.views import ApiView
 from core.errors import NotFound
-from core.isolation import tenant_scope
+from core.isolation import tenant_transaction
 from knowledge import access
 from knowledge.actions import documents, publishing
 from knowledge.api.requests import ExpirySerializer, PublicationSerializer
@@ -30,7 +30,7 @@ class VersionList(ApiView):
         """List a document's versions, newest first. Only editors see those that were never live."""
         self.actor.require(Capability.READ_DOCUMENTS)
         params = self.params(PageQuery)
-        with tenant_scope(self.actor.tenant_id):
+        with tenant_transaction(self.actor.tenant_id):
             versions = access.versions_for(self.actor).filter(document_id=id)
             if not versions.exists():
                 raise NotFound("There is no such document.")

@@ -12,7 +12,7 @@ from uuid import UUID
 from django.db import connection
 
 from core.database import array_literal
-from core.isolation import tenant_scope
+from core.isolation import tenant_transaction
 from core.jobs.queue import without_wake_ups
 from core.jobs.runner import LARGEST_GROUP, run_next
 from core.rows import select_rows
@@ -53,7 +53,7 @@ def save_and_index(
 def _advance(tenant_id: UUID, waiting: deque[tuple[Item, Sent]]) -> Iterator[Ended[Item, Sent]]:
     """Take what has ended from the front of the line. If nothing has, help it along."""
     ids = array_literal(sent.version.id for _, sent in waiting if isinstance(sent, Saved))
-    with tenant_scope(tenant_id):
+    with tenant_transaction(tenant_id):
         rows = select_rows(Version, "WHERE id = ANY(%s::uuid[])", [ids], defer=BULKY)
     versions = {version.id: version for version in rows}
     length = len(waiting)

@@ -2,7 +2,7 @@
 
 from uuid import UUID
 
-from core.isolation import tenant_scope
+from core.isolation import tenant_transaction
 from core.rows import update_rows
 from knowledge import postings
 from knowledge.models import Document, Passage, Version
@@ -14,10 +14,10 @@ from retrieval.analysis import ANALYSIS_VERSION, terms
 def reanalyse(tenant_id: UUID) -> int:
     """One version at a time, under its document's lock, so a search sees it whole throughout."""
     outdated = Passage.objects.exclude(analysis_version=ANALYSIS_VERSION)
-    with tenant_scope(tenant_id):
+    with tenant_transaction(tenant_id):
         due = list(outdated.values_list("version_id", "version__document_id").distinct())
     for version_id, document_id in due:
-        with tenant_scope(tenant_id):
+        with tenant_transaction(tenant_id):
             Document.objects.select_for_update(no_key=True).filter(id=document_id).first()
             versions = Version.objects.select_related("document").defer("text", "content")
             if version := versions.filter(id=version_id).first():

@@ -10,7 +10,7 @@ from uuid import UUID
 from django.db.models import Max
 
 from core.database import query
-from core.isolation import tenant_scope
+from core.isolation import tenant_transaction
 from core.rows import update_rows
 from knowledge import postings
 from knowledge.actions.submissions import Submission
@@ -28,7 +28,7 @@ _CITED = ("heading", "page", "start", "end", "text", "digest")
 def reread_some(tenant_id: UUID) -> tuple[int, bool]:
     """How many versions were read again, and whether any are left."""
     until = time.monotonic() + TURN_SECONDS
-    with tenant_scope(tenant_id):
+    with tenant_transaction(tenant_id):
         ids = list(Version.outdated().values_list("id", flat=True))
     for done, version_id in enumerate(ids, 1):
         _reread(tenant_id, version_id)
@@ -38,7 +38,7 @@ def reread_some(tenant_id: UUID) -> tuple[int, bool]:
 
 
 def _reread(tenant_id: UUID, version_id: UUID) -> None:
-    with tenant_scope(tenant_id):
+    with tenant_transaction(tenant_id):
         version = Version.outdated().select_related("document").filter(id=version_id).first()
     if not version:
         return
@@ -47,13 +47,13 @@ def _reread(tenant_id: UUID, version_id: UUID) -> None:
         prepared = versions.prepare(version, version.document.external_id)
     except UnreadableFile as error:
         warning = f"It keeps its earlier reading, since it could not be read again. {error}"
-        with tenant_scope(tenant_id):
+        with tenant_transaction(tenant_id):
             same = Version.outdated().filter(id=version_id)
             same.update(reader_version=READER_VERSION, warnings=[warning])
         return
     space = active_space()
     vectors = versions.embed([prepared], space)
-    with tenant_scope(tenant_id):
+    with tenant_transaction(tenant_id):
         locking = Document.objects.select_for_update(no_key=True)
         document = locking.filter(id=version.document_id).first()
         before = Version.outdated().defer("text", "content").filter(id=version_id).first()

@@ -17,7 +17,7 @@ import numpy as np
 
 from core import limits
 from core.database import array_literal, query
-from core.isolation import tenant_scope
+from core.isolation import tenant_transaction
 from core.rows import insert_rows, select_rows, update_rows
 from knowledge.actions import lifecycle
 from knowledge.actions.submissions import LANGUAGE_TAG
@@ -51,7 +51,7 @@ class Prepared:
 
 def index_versions(*, tenant_id: UUID, version_ids: Sequence[UUID]) -> list[dict[str, Any]]:
     """A result for each. Raises UnreadableFile or EmbedderUnavailable, having changed nothing."""
-    with tenant_scope(tenant_id):
+    with tenant_transaction(tenant_id):
         versions = select_rows(Version, "WHERE id = ANY(%s::uuid[])", [array_literal(version_ids)])
         names = dict(
             query(
@@ -68,7 +68,7 @@ def index_versions(*, tenant_id: UUID, version_ids: Sequence[UUID]) -> list[dict
     if prepared := [prepare(version, names[version.document_id]) for version in unread]:
         space = active_space()
         vectors = embed(prepared, space)
-        with tenant_scope(tenant_id):
+        with tenant_transaction(tenant_id):
             documents = _locked_documents([each.version.document_id for each in prepared])
             prepared = [each for each in prepared if each.version.document_id in documents]
             _store(_still_unindexed(prepared), documents, space, vectors)
@@ -90,7 +90,7 @@ def _result(version: Version) -> dict[str, Any]:
 def record_failure(*, tenant_id: UUID, version_id: UUID, error: str, final: bool) -> None:
     """Tell the editor why the version is not live."""
     indexing = Version.Indexing.FAILED if final else Version.Indexing.PENDING
-    with tenant_scope(tenant_id):
+    with tenant_transaction(tenant_id):
         unindexed = Version.objects.filter(id=version_id).exclude(indexing=Version.Indexing.READY)
         unindexed.update(indexing=indexing, error=error)
 
@@ -180,7 +180,7 @@ def _complete(version: Version, reading: Reading, external_id: str) -> None:
 def _earlier_vectors(version: Version, space: Space, digests: list[str]) -> dict[str, Any]:
     if version.number == 1 and not version.published_at:
         return {}
-    with tenant_scope(version.tenant_id):
+    with tenant_transaction(version.tenant_id):
         rows = query(
             """SELECT DISTINCT ON (p.digest) p.digest, halfvec_send(e.vector)
                FROM knowledge_version v JOIN knowledge_passage p ON p.version_id = v.id

@@ -1,3 +1,4 @@
+from knowledge.search.profiles import profiles_of
 from knowledge.search.service import search, search_readable
 from knowledge.search.types import Hit, Mode, Results, Search
 from knowledge.search.visibility import ReadablePassages, find_readable
@@ -9,6 +10,7 @@ __all__ = [
     "Results",
     "Search",
     "find_readable",
+    "profiles_of",
     "search",
     "search_readable",
 ]

@@ -12,7 +12,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
-from core.database import Statement, array_literal
+from core.database import SqlStatement, array_literal
 from core.pipeline import Steps, configure
 from knowledge.search.visibility import Condition, ReadablePassages
 from retrieval.spaces import QueryVector
@@ -102,7 +102,7 @@ def _statement(
     narrow: bool = False,
     approximate: bool = False,
     depth: int | None = None,
-) -> Statement:
+) -> SqlStatement:
     allowed, vector = wanted.condition.sql, wanted.vector
     params: dict[str, Any] = {
         **wanted.condition.params,
@@ -129,7 +129,9 @@ def _statement(
     if wanted.with_draft:  # It has no postings yet.
         drafted = "SELECT id FROM knowledge_passage WHERE version_id = %(draft)s"
         sources.append(visible_among(drafted, "draft", cosine, "ALL"))
-    return Statement(f"{_visible(allowed) if narrow else ''} {' UNION ALL '.join(sources)}", params)
+    return SqlStatement(
+        f"{_visible(allowed) if narrow else ''} {' UNION ALL '.join(sources)}", params
+    )
 
 
 def _visible(allowed: str) -> str:

@@ -8,7 +8,7 @@ import numpy as np
 from django.conf import settings
 
 from core.actors import Actor, Capability
-from core.database import Statement, array_literal
+from core.database import SqlStatement, array_literal
 from core.pipeline import Read, Steps, run, searching
 from knowledge.models import Version
 from knowledge.passage_text import searchable_text
@@ -100,7 +100,7 @@ def search_readable(
 
 
 def _hits(ranked: Sequence[ranking.Ranked]) -> Steps[list[Hit]]:
-    rows = yield Statement(
+    rows = yield SqlStatement(
         f"""SELECT p.id, v.id, d.id, d.external_id, v.number, v.title, v.language,
                    v.metadata::text, p.position, p.heading, p.page, p.start, p."end", p.text,
                    v.source_url

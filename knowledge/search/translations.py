@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from core.database import Statement, array_literal
+from core.database import SqlStatement, array_literal
 from core.pipeline import Steps
 from knowledge.search.candidates import PassageCandidate
 from retrieval.languages import DEFAULT_LANGUAGE, primary_language
@@ -23,7 +23,7 @@ def find_translations(
     counts = Counter(languages.values())
     if len(counts) < 2:
         return set()
-    rows = yield Statement(
+    rows = yield SqlStatement(
         f"""SELECT owner_id, halfvec_send(vector) FROM knowledge_passagevector
             WHERE owner_id = ANY(%s::int8[]) AND space_id = {space.id}""",
         [array_literal(languages)],

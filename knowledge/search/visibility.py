@@ -8,7 +8,7 @@ from typing import Any
 from uuid import UUID
 
 from core.actors import Actor
-from core.database import Statement, array_literal, query
+from core.database import SqlStatement, array_literal, query
 from core.filters import Column, Filter, filter_sql, unknown_key, unproven_keys
 from core.pipeline import Steps
 from knowledge.access import Level, Reach, find_reach
@@ -86,7 +86,7 @@ class ReadablePassages:
     in_whole_collections: int
 
     def corpus(self, terms: set[int]) -> Steps[Corpus]:
-        rows = yield Statement(
+        rows = yield SqlStatement(
             """SELECT term, sum(passages) FROM knowledge_termfrequency
                WHERE tenant_id = %s AND term = ANY(%s::int4[])
                  AND (collection_id = ANY(%s::uuid[])) IS TRUE
@@ -100,7 +100,7 @@ class ReadablePassages:
 def find_readable(
     actor: Actor, reader_groups: Sequence[str] | None, audience: Actor | None = None
 ) -> Steps[ReadablePassages]:
-    sizes = Statement(
+    sizes = SqlStatement(
         "SELECT collection_id, language, passages, terms FROM knowledge_collectionsize"
     ).send()
     reach = yield from find_reach(actor, Level.VIEW, reader_groups)

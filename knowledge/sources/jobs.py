@@ -6,7 +6,7 @@ from typing import Any
 
 from django.utils import timezone
 
-from core.isolation import tenant_scope
+from core.isolation import tenant_transaction
 from core.jobs.queue import JobFailed
 from core.jobs.runner import MAX_ATTEMPTS
 from core.models import Job
@@ -49,7 +49,7 @@ def sync(job: Job) -> dict[str, Any]:
 
 
 def record_failure(job: Job) -> None:
-    with tenant_scope(job.tenant_id):
+    with tenant_transaction(job.tenant_id):
         source = source_runs.locked(job.payload["source"])
         if source and source.job_id == job.id:
             wait = source.cursor.get("wait", 0)
@@ -57,7 +57,7 @@ def record_failure(job: Job) -> None:
 
 
 def _source_to_sync(job: Job) -> SyncedSource | None:
-    with tenant_scope(job.tenant_id):
+    with tenant_transaction(job.tenant_id):
         if not (source := source_runs.locked(job.payload["source"])):
             return None
         is_own = source.job_id == job.id
@@ -85,7 +85,7 @@ def _take_turn(run: Run) -> bool:
 
 
 def _go_on(job: Job, source: SyncedSource, wait: float = 0, attempts: int = 0) -> dict[str, Any]:
-    with tenant_scope(job.tenant_id):
+    with tenant_transaction(job.tenant_id):
         current = source_runs.locked(source.id)
         if not current or current.run != source.run:
             return {"overtaken": True}
@@ -100,7 +100,7 @@ def _go_on(job: Job, source: SyncedSource, wait: float = 0, attempts: int = 0) -
 
 def _note_outage(source: SyncedSource, outage: Outage) -> None:
     """The pages that failed on the way into it get another try when the run resumes."""
-    with tenant_scope(source.tenant_id):
+    with tenant_transaction(source.tenant_id):
         source.pages.filter(run=source.run, outcome=Outcome.FAILED).update(run=source.run - 1)
         current = SyncedSource.objects.filter(id=source.id, run=source.run)
         current.update(message=outage.detail, cursor=source.cursor | {"wait": outage.wait})

@@ -12,7 +12,7 @@ from django.db.models import F
 from core.actors import Actor
 from core.database import lock_until_commit
 from core.errors import Conflict, KithbaseError
-from core.isolation import tenant_scope
+from core.isolation import tenant_transaction
 from knowledge.actions import source_runs, sources
 from knowledge.actions.collections import collection_named
 from knowledge.actions.drafting import Saved
@@ -28,7 +28,7 @@ Kind = SyncedSource.Kind
 
 
 @dataclass(frozen=True)
-class Place:
+class SourceAddress:
     kind: str
     url: str
     default_name: str
@@ -36,9 +36,9 @@ class Place:
     collection: str | None = None
 
 
-def begin(actor: Actor, place: Place, token: str, settings: dict[str, Any]) -> SyncedSource:
+def begin(actor: Actor, place: SourceAddress, token: str, settings: dict[str, Any]) -> SyncedSource:
     """The source that has synced this place before, or a new one, with a run begun."""
-    with tenant_scope(actor.tenant_id):
+    with tenant_transaction(actor.tenant_id):
         lock_until_commit(f"sources of {actor.tenant_id}")
         source = _named(place, place.name) if place.name else _unnamed(place, settings)
         source.tenant_id, source.url = actor.tenant_id, place.url
@@ -73,7 +73,7 @@ def results(run: Run) -> Iterator[tuple[str, Result]]:
     if failure:
         run.checkpoint()
         message = f"{failure[0].detail} Nothing was withdrawn."
-        with tenant_scope(source.tenant_id):
+        with tenant_transaction(source.tenant_id):
             source_runs.end(source, SyncedSource.State.FAILED, message)
         raise Conflict(message)
     for name in run.finish():
@@ -88,7 +88,7 @@ def _ending(saved: Saved, version: Version | None) -> Result:
     return Result(result_of(saved).outcome, " ".join(version.warnings))
 
 
-def _named(place: Place, name: str) -> SyncedSource:
+def _named(place: SourceAddress, name: str) -> SyncedSource:
     """`--name` says that it is the same folder, wherever it lies now."""
     source = SyncedSource.objects.filter(name=name).first()
     if not source:
@@ -100,7 +100,7 @@ def _named(place: Place, name: str) -> SyncedSource:
     return source
 
 
-def _unnamed(place: Place, settings: dict[str, Any]) -> SyncedSource:
+def _unnamed(place: SourceAddress, settings: dict[str, Any]) -> SyncedSource:
     part = {name: settings[name] for name in ("branch", "path")}
     same = SyncedSource.objects.filter(kind=place.kind, url=place.url, **part)
     if source := same.filter(name__regex=rf"^{re.escape(place.default_name)}(-\d+)?$").first():
@@ -114,7 +114,7 @@ def _unnamed(place: Place, settings: dict[str, Any]) -> SyncedSource:
     return source or SyncedSource(name=name, kind=place.kind)
 
 
-def _is_same_folder(place: Place, name: str, source: SyncedSource | None) -> bool:
+def _is_same_folder(place: SourceAddress, name: str, source: SyncedSource | None) -> bool:
     """Whether the name's documents came from this folder, when it lay elsewhere or unrecorded."""
     if source and (source.kind != Kind.FOLDER or Path(source.url).exists()):
         return False

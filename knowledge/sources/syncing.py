@@ -10,7 +10,7 @@ from uuid import UUID
 from core.actors import Actor
 from core.database import query
 from core.errors import Conflict, KithbaseError, NotFound, Unavailable
-from core.isolation import tenant_scope
+from core.isolation import tenant_transaction
 from core.rows import insert_rows
 from core.secrets import unseal
 from knowledge.actions import source_runs
@@ -61,7 +61,7 @@ class Run:
         """With `moves`, documents that are elsewhere return to the source's collection."""
         self.source, self._publish, self._moves = source, publish, moves
         self._actor = Actor.system(source.tenant_id)
-        with tenant_scope(source.tenant_id):
+        with tenant_transaction(source.tenant_id):
             self._home, self._closed = source.collection, source.restricted_collection
             self._stored = _stored(source)
             self._rows = {row.external_id: row for row in source.pages.all()}
@@ -100,7 +100,7 @@ class Run:
     def checkpoint(self) -> None:
         """Store the results so far, with the place to go on from."""
         source = self.source
-        with tenant_scope(source.tenant_id):
+        with tenant_transaction(source.tenant_id):
             if not SyncedSource.objects.filter(id=source.id, run=source.run).update(
                 cursor=source.cursor
             ):
@@ -127,7 +127,7 @@ class Run:
         for name in gone:
             self._withdraw(name, listed[name].message if name in listed else "")
         self.checkpoint()
-        with tenant_scope(source.tenant_id):
+        with tenant_transaction(source.tenant_id):
             if not doubt:
                 source.pages.filter(run__lt=source.run).delete()
             state = SyncedSource.State.INCOMPLETE if doubt else SyncedSource.State.DONE

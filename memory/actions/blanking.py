@@ -1,14 +1,14 @@
-"""Taking places in messages out of recall, or blanking them. In their scope, under their lock."""
+"""Taking places in messages out of recall, or blanking them. In their transaction, locked."""
 
 from collections.abc import Sequence
 
 from memory.actions.repair import drop_spans
-from memory.layers.changes import evidence_changed
+from memory.changes import words_removed
 from memory.models import Memory, Message
-from memory.pipeline.echoes import Place
-from memory.pipeline.outcomes import Outcome, Result
+from memory.outcomes import Outcome, Result
 from memory.recall import indexing
 from memory.recall.models import WithheldSpan
+from memory.visibility import Place
 
 # One character for each that is removed, so that other spans of the message keep their offsets.
 BLANK = "█"
@@ -25,9 +25,7 @@ def blank_places(places: Sequence[Place]) -> None:
     drop_spans(places)
     mark_forgotten(places, "the words were redacted")
     indexing.store(indexing.prepare_messages(list(messages.values())))
-    indexing.announce_removal(message_ids=list(messages))
-    for subject_id in {message.subject_id for message in messages.values()}:
-        evidence_changed(subject_id=subject_id)
+    words_removed(messages=messages.values())
 
 
 def withhold_places(places: Sequence[Place], reason: str) -> None:
@@ -43,7 +41,7 @@ def withhold_places(places: Sequence[Place], reason: str) -> None:
         for place in set(places) - set(known)
     )
     mark_forgotten(places, reason)
-    indexing.announce_removal(message_ids=list(messages))
+    words_removed(messages=messages.values())
 
 
 def mark_forgotten(places: Sequence[Place], reason: str) -> None:

@@ -14,7 +14,7 @@ from django.utils import timezone
 from core import limits, tombstones
 from core.actors import Actor, Capability
 from core.errors import Conflict, Invalid
-from core.isolation import subject_scope
+from core.isolation import subject_transaction
 from core.jobs.queue import enqueue
 from core.models import Job
 from core.rows import insert_rows, select_rows, update_rows
@@ -77,10 +77,10 @@ def capture(
             insert_rows([thread])
         insert_rows(new)
         # Copies that still wait are included, so that this job's end means "all read".
-        job = _enqueue(person, [row for row in rows if is_pending(row)], bulk=bulk)
+        job = _enqueue(person, [row for row in rows if row.is_pending], bulk=bulk)
         return Captured(job, rows, new, len(erased))
     known = find_subject(actor.tenant_id, name)
-    with subject_scope(actor.tenant_id, known.id if known else None):
+    with subject_transaction(actor.tenant_id, known.id if known else None):
         job = enqueue(PROCESS, tenant_id=actor.tenant_id, subject_id=known.id if known else None)
     return Captured(job, [], [], len(turns))
 
@@ -113,17 +113,12 @@ def _given_time(message: Message) -> datetime | None:
     return None if message.occurred_at == message.created_at else message.occurred_at
 
 
-def is_pending(message: Message) -> bool:
-    last_stage = Message.Stage.EXTRACTED if message.extract else Message.Stage.INDEXED
-    return not message.erasing and message.stage not in (last_stage, Message.Stage.EXTRACTED)
-
-
 def extract_again(
     *, actor: Actor, subject: Subject, conversation: Conversation | None = None
 ) -> list[Job]:
     """Read stored messages again, as after a change of extractor. Decided words stay decided."""
     actor.require(Capability.REVIEW_MEMORY)
-    with subject_scope(actor.tenant_id, subject.id):
+    with subject_transaction(actor.tenant_id, subject.id):
         if not lock_subject(subject.id):
             return []
         messages = Message.objects.filter(subject=subject, erasing=False, extract=True)
@@ -134,11 +129,11 @@ def extract_again(
 
 
 def queue_pending(subject: Subject) -> list[Job]:
-    """Queue what was left unread, as when a restriction is lifted. Call it in their scope."""
+    """Queue what was left unread, as when a restriction is lifted. Call it in their transaction."""
     waiting: dict[UUID, list[Message]] = {}
     unread = Message.objects.filter(subject=subject).exclude(stage=Message.Stage.EXTRACTED)
     for message in unread.defer("content", "outcomes").order_by("position"):
-        if is_pending(message):
+        if message.is_pending:
             waiting.setdefault(message.conversation_id, []).append(message)
     size = limits.MESSAGES_PER_REQUEST
     return [

@@ -1,4 +1,4 @@
-"""Everywhere that some words stand, for deleting or redacting them. Call it in their scope."""
+"""Everywhere that some words stand, for deleting or redacting them. In their transaction."""
 
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
@@ -6,13 +6,14 @@ from uuid import UUID
 
 from core.errors import Invalid
 from memory.models import Evidence, Memory, Message
-from memory.pipeline.echoes import SECOND_HAND, EchoSearch, Place, every_wording
+from memory.pipeline.echoes import SECOND_HAND, EchoSearch, every_wording
 from memory.pipeline.repeats import repeating
 from memory.text.echoes import Telltales, echoes_in, telltales
+from memory.visibility import Place
 
 
 @dataclass(frozen=True)
-class Passage:
+class WordsInMessage:
     message: Message
     place: Place
     is_echo: bool
@@ -29,7 +30,7 @@ class Passage:
 @dataclass(frozen=True)
 class Copies:
     # In the order in which they were said.
-    passages: list[Passage]
+    passages: list[WordsInMessage]
     # Those that go with the words.
     memories: list[Memory]
     # The person's other memories that have some of the words. They stay, with their quotes.
@@ -99,7 +100,7 @@ def _copies(
     found = [(place, False) for place in _joined(places)]
     found += [(echo, True) for echo in echoes if not any(_covers(p, echo) for p in places)]
     messages = Message.objects.select_related("conversation").in_bulk({p[0] for p, _ in found})
-    passages = [Passage(messages[place[0]], place, is_echo) for place, is_echo in found]
+    passages = [WordsInMessage(messages[place[0]], place, is_echo) for place, is_echo in found]
     spared = [each for each in passages if each.is_echo and each.id in spare]
     if set(spare) - {each.id for each in spared}:
         raise Invalid("Only an echo that the preview lists now can be spared.", field="spare")

@@ -1,6 +1,6 @@
 """After a merge: what both records knew is kept once, and what staff decided holds for both.
 
-Everything here runs in the subject's scope, under their lock.
+Everything here runs in the subject's transaction, under their lock.
 """
 
 from collections.abc import Collection, Iterator
@@ -16,11 +16,10 @@ from memory.actions.repair import drop_memories
 from memory.actions.verdicts import reject
 from memory.conflicts.rules import same_value, wording
 from memory.models import Evidence, Memory, MemoryLink, Message, Subject
+from memory.out_of_use import ASKED_TO_FORGET, DELETED_BEFORE_MERGE, ONLY_REPEATS, is_barred
 from memory.pipeline.beliefs import Beliefs, held_at, said
 from memory.pipeline.changeset import Changeset
 from memory.pipeline.echoes import earlier_wordings
-from memory.pipeline.holding import DELETED_BEFORE_MERGE, ONLY_REPEATS, is_barred
-from memory.pipeline.promotion import ASKED_TO_FORGET
 from memory.pipeline.remembering import MemoryWriter
 from memory.recall.models import WithheldSpan
 

@@ -6,21 +6,21 @@ from uuid import UUID
 from django.db.models import Q
 
 from core.errors import NotFound
-from core.isolation import all_subjects_scope
+from core.isolation import all_subjects_transaction
 from memory.actions.blanking import withhold_places
 from memory.actions.editing import locked
 from memory.actions.forgetting import ECHO_OF_DELETED, MEMORY_DELETED
 from memory.models import Memory
+from memory.outcomes import Outcome
 from memory.pipeline.changeset import reach_copies
 from memory.pipeline.echoes import EchoSearch
-from memory.pipeline.outcomes import Outcome
 from memory.recall.models import WithheldSpan
 from memory.text.echoes import telltales
 
 
 def reach_all_copies(tenant_id: UUID) -> dict[str, int]:
     due = Memory.objects.filter(~Q(status=Memory.Status.ACTIVE) | Q(revision__gt=1), erasing=False)
-    with all_subjects_scope(tenant_id):
+    with all_subjects_transaction(tenant_id):
         subject_ids = {
             *due.exclude(subject=None).values_list("subject_id", flat=True),
             *WithheldSpan.objects.values_list("subject_id", flat=True),

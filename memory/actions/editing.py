@@ -1,4 +1,4 @@
-"""What every change to one stored memory shares: its scope, its lock and the revision check."""
+"""What every change to one stored memory shares: transaction, lock and revision check."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -6,7 +6,7 @@ from uuid import UUID
 
 from core.actors import Actor, Capability
 from core.errors import Conflict, Forbidden, NotFound
-from core.isolation import subject_scope
+from core.isolation import subject_transaction
 from memory.actions.writing import lock_shared
 from memory.models import Memory
 from memory.subjects import lock_subject
@@ -15,7 +15,7 @@ from memory.visibility import get_memory
 
 @contextmanager
 def locked(tenant_id: UUID, subject_id: UUID | None) -> Iterator[None]:
-    with subject_scope(tenant_id, subject_id):
+    with subject_transaction(tenant_id, subject_id):
         if not subject_id:
             lock_shared(tenant_id)
         elif not lock_subject(subject_id):

@@ -12,7 +12,7 @@ from core.errors import Conflict, Forbidden, Invalid
 from memory.actions.verdicts import reviewed
 from memory.actions.writing import read_statement
 from memory.conflicts.rules import same_value
-from memory.layers.entities import record_entities
+from memory.entities.mentions import record_entities
 from memory.layers.fields import current_fields
 from memory.models import Memory, Subject
 from memory.pipeline import promotion
@@ -51,7 +51,7 @@ def set_fields(*, actor: Actor, subject: str | None, fields: Mapping[str, str | 
                 for memory in earlier:
                     writer.changes.end(memory, "end", "it was removed from the record")
             elif recorded != [candidate.value]:
-                active = promotion.Standing(Memory.Status.ACTIVE)
+                active = promotion.InitialStatus(Memory.Status.ACTIVE)
                 whose = {"origin": Memory.Origin.CRM, "agent_id": actor.user_id}
                 draft = writer.draft(candidate, active, said_at=now, project="", **whose)
                 writer.admit(draft, candidate)
@@ -88,7 +88,7 @@ def state_field(
             is_now = f"is now “{held.memory.value}”" if held else "has been removed"
             raise Conflict(f"Nothing was saved, because their {field} {is_now}.", field="value")
         whose = {"origin": Memory.Origin.STAFF_VERIFIED, "agent_id": actor.user_id}
-        standing = promotion.Standing(Memory.Status.ACTIVE)
+        standing = promotion.InitialStatus(Memory.Status.ACTIVE)
         memory = writer.draft(candidate, standing, said_at=now, project="", **whose)
         writer.changes.create(memory)
         for old in held.given if held else ():

@@ -12,7 +12,7 @@ from django.utils import timezone
 from core import audit
 from core.actors import Actor, Capability
 from core.errors import NotFound
-from core.isolation import all_subjects_scope
+from core.isolation import all_subjects_transaction
 from core.models import StoredResponse
 from memory.actions.blanking import blank_places, mark_forgotten, withhold_places
 from memory.actions.copies import Copies, copies_of_memory
@@ -20,13 +20,12 @@ from memory.actions.editing import editing, locked, require_removal
 from memory.actions.fields import SHOWN_FIELDS
 from memory.actions.repair import drop_memories, drop_messages
 from memory.holds import require_memory_not_held
-from memory.layers.changes import evidence_changed
 from memory.models import Echo, Evidence, Memory, Message, PromotionPolicy, Subject
 from memory.pipeline import promotion
 from memory.pipeline.changeset import Changeset
-from memory.pipeline.echoes import Place
 from memory.policy import policy_of
 from memory.recall import indexing
+from memory.visibility import Place
 
 MEMORY_DELETED = "its memory was deleted"
 ECHO_OF_DELETED = "it repeats a memory that was deleted"
@@ -84,7 +83,7 @@ def redact_copies(copies: Copies) -> None:
 
 
 def delete_memories(*, memory_ids: Sequence[UUID]) -> None:
-    """For retention too. Call it in a scope that sees them, with their subjects locked."""
+    """For retention too. Call it in a transaction that sees them, with their subjects locked."""
     memories = list(Memory.objects.filter(id__in=memory_ids).defer("claim"))
     cited = Evidence.objects.filter(memory__in=memory_ids, answer_id=None)
     places = [Place(*row) for row in cited.values_list("message_id", "start", "end")]
@@ -95,13 +94,10 @@ def delete_memories(*, memory_ids: Sequence[UUID]) -> None:
             shown.update(**{column: ""})
     drop_memories(memory_ids)
     mark_forgotten(places, MEMORY_DELETED)
-    for subject_id in {memory.subject_id for memory in memories}:
-        if subject_id:
-            evidence_changed(subject_id=subject_id)
 
 
 def withdraw_messages(*, message_ids: Sequence[UUID]) -> None:
-    """Call it just before erasing messages, in a scope that sees them, with the subject locked.
+    """Just before erasing messages, in a transaction that sees them, with the subject locked.
 
     A memory with other evidence stays, reworded from that; one without goes. What it had
     superseded stays closed: erasing "I have moved" does not make the old address true again.
@@ -130,7 +126,7 @@ def age_out_messages(*, message_ids: Sequence[UUID]) -> None:
 def expire_memories(tenant_id: UUID) -> dict[str, int]:
     """Record what the clock has already decided, and forget what has decayed."""
     actor, now = Actor.system(tenant_id), timezone.now()
-    with all_subjects_scope(tenant_id):
+    with all_subjects_transaction(tenant_id):
         policy = policy_of(tenant_id)
         due = Memory.objects.filter(
             Q(expires_at__lte=now) | _faded(policy), status__in=Memory.OPEN, erasing=False

@@ -11,15 +11,15 @@ from django.dispatch import Signal
 from core import audit
 from core.actors import Actor, Capability
 from core.errors import Conflict, Forbidden, Invalid, NotFound
-from core.isolation import all_subjects_scope, subject_scope
+from core.isolation import all_subjects_transaction, subject_transaction
 from core.jobs.queue import enqueue
 from core.models import Job
 from core.registry import declarations
 from memory.actions.blanking import BLANK
 from memory.actions.duplicates import fold_duplicates, hold_deleted_words
 from memory.actions.messages import follow_messages
-from memory.layers.aliases import join_aliases
-from memory.layers.changes import evidence_changed
+from memory.changes import evidence_changed
+from memory.entities.aliases import join_aliases
 from memory.models import Conversation, Evidence, LogEntry, Memory, Message, Subject, SubjectMerge
 from memory.pipeline.changeset import reach_copies
 from memory.pipeline.remembering import reconcile
@@ -47,7 +47,7 @@ def merge_subjects(*, actor: Actor, source: str, target: str, preview: bool = Fa
         raise Forbidden("A key that is bound to a subject cannot merge subjects.")
     if source == target:
         raise Invalid("Name two different subjects.", field="target")
-    with all_subjects_scope(actor.tenant_id):
+    with all_subjects_transaction(actor.tenant_id):
         leaving = find_subject(actor.tenant_id, source)
         if not leaving:
             raise NotFound("There is no such subject.", field="source")
@@ -95,7 +95,7 @@ def _merge(actor: Actor, source: Subject, target: Subject, preview: bool) -> Mer
         actor=actor, action="subject.merge", target=target, subject_id=target.id, source=source.id
     )
     source.delete()
-    with subject_scope(actor.tenant_id, target.id):
+    with subject_transaction(actor.tenant_id, target.id):
         evidence_changed(subject_id=target.id)
         _reconcile(target, arrived)
         if joined:

@@ -9,19 +9,18 @@ from uuid import UUID
 from core import audit
 from core.actors import Actor
 from core.errors import Invalid, NotFound
-from core.isolation import all_subjects_scope
-from memory.actions.capture import is_pending, queue_pending
+from core.isolation import all_subjects_transaction
+from memory.actions.capture import queue_pending
 from memory.actions.copies import Copies, copies_of_words
 from memory.actions.editing import locked, require_removal
 from memory.actions.forgetting import redact_copies
 from memory.actions.verdicts import reviewed
 from memory.holds import require_not_held
 from memory.models import Evidence, Memory, Message
-from memory.pipeline.echoes import Place
-from memory.pipeline.holding import MESSAGE_WITHHELD, as_last_believed
+from memory.out_of_use import MESSAGE_WITHHELD, as_last_believed
 from memory.pipeline.remembering import MemoryWriter
 from memory.subjects import find_subject
-from memory.visibility import messages_of
+from memory.visibility import Place, messages_of
 
 _MISSING = "There is no such message."
 
@@ -54,7 +53,7 @@ class Selection:
 def find_message(*, actor: Actor, subject: str, conversation: str, message_id: str) -> UUID:
     """From the caller's ids to ours."""
     require_removal(actor)
-    with all_subjects_scope(actor.tenant_id):
+    with all_subjects_transaction(actor.tenant_id):
         turns = messages_of(find_subject(actor.tenant_id, actor.subject(subject)), conversation)
         if found := turns.filter(external_id=message_id).values_list("id", flat=True).first():
             return found
@@ -75,11 +74,11 @@ def withhold_message(*, actor: Actor, message_id: UUID, withheld: bool = True) -
 
 
 def set_withheld(message: Message, withheld: bool) -> None:
-    """Call it in the person's scope, under their lock."""
+    """Call it in the person's transaction, under their lock."""
     message.withheld = withheld
     message.save(update_fields=["withheld"])
     follow_messages(message.tenant_id, message.subject_id, [message.id])
-    if not withheld and is_pending(message):
+    if not withheld and message.is_pending:
         queue_pending(message.subject)
 
 
@@ -133,7 +132,7 @@ def follow_messages(tenant_id: UUID, subject_id: UUID, message_ids: Sequence[UUI
 def _editing(actor: Actor, message_id: UUID) -> Iterator[Message]:
     require_removal(actor)
     shown = Message.objects.filter(id=message_id, erasing=False, subject__erasing=False)
-    with all_subjects_scope(actor.tenant_id):
+    with all_subjects_transaction(actor.tenant_id):
         subject_id = shown.values_list("subject", flat=True).first()
     if not subject_id:
         raise NotFound(_MISSING)

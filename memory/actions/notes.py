@@ -1,6 +1,6 @@
 """Memories of what an agent keeps elsewhere, such as the lines of a file, which they follow.
 
-Everything here runs in the subject's scope, under their lock.
+Everything here runs in the subject's transaction, under their lock.
 """
 
 from collections.abc import Collection, Sequence
@@ -11,8 +11,7 @@ from uuid import UUID
 
 from memory.actions.repair import drop_wording
 from memory.actions.writing import SHORT_LIFE, read_statement
-from memory.layers.changes import evidence_changed
-from memory.layers.entities import prune_entities
+from memory.changes import evidence_changed
 from memory.models import Evidence, Memory, Subject
 from memory.pipeline import promotion
 from memory.pipeline.remembering import MemoryWriter
@@ -79,5 +78,3 @@ def withdraw_notes(subject_id: UUID, memory_ids: Sequence[UUID]) -> None:
         drop_wording(memory_ids)
         if was_said:
             evidence_changed(subject_id=subject_id)
-        else:
-            prune_entities(subject_id)

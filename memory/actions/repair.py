@@ -1,6 +1,6 @@
 """Keep memories whole when their evidence, or a memory beside them, is removed.
 
-Everything here runs in the caller's scope, with the subject locked.
+Everything here runs in the caller's transaction, with the subject locked.
 """
 
 from collections.abc import Iterable, Sequence
@@ -8,15 +8,15 @@ from uuid import UUID
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
-from core.models import StoredResponse
 from memory.actions.writing import field_after_rewording, read_statement
-from memory.layers.entities import record_entities
+from memory.changes import words_removed
+from memory.entities.mentions import record_entities
 from memory.models import Echo, Evidence, Memory, MemoryConflict, MemoryLink, Message
+from memory.out_of_use import ONLY_REPEATS
 from memory.pipeline.changeset import Changeset, mark_disputed
 from memory.pipeline.events import announce_deletion
-from memory.pipeline.holding import ONLY_REPEATS
 from memory.reader import wording
-from memory.recall.indexing import announce_removal, index_memory
+from memory.recall.indexing import index_memory
 from memory.recall.models import WithheldSpan
 
 
@@ -38,16 +38,19 @@ def drop_memories(memory_ids: Sequence[UUID]) -> None:
     changes.save()
     pairs = MemoryConflict.objects.filter(Q(earlier__in=memory_ids) | Q(later__in=memory_ids))
     opponents = {side for pair in pairs.values_list("earlier_id", "later_id") for side in pair}
-    remove_copies(memory_ids)
-    announce_deletion(doomed.only("tenant_id", "subject_id"))
+    gone = list(doomed.only("tenant_id", "subject_id"))
+    announce_deletion(gone)
     doomed.only("id").delete()
+    words_removed(memories=gone)
     mark_disputed(opponents - set(memory_ids))
 
 
 def drop_messages(message_ids: Sequence[UUID]) -> None:
-    subjects = Message.objects.filter(id__in=message_ids).values("subject_id")
+    messages = Message.objects.filter(id__in=message_ids).only("tenant", "subject")
+    subjects = {message.subject_id for message in messages}
     worded = Memory.objects.filter(subject__in=subjects, source_id__in=message_ids)
     _withdraw(Evidence.objects.filter(message__in=message_ids), worded.values_list("id", flat=True))
+    words_removed(messages=messages)
 
 
 def drop_wording(memory_ids: Sequence[UUID]) -> None:
@@ -101,7 +104,7 @@ def _withdraw(evidence: QuerySet[Evidence], also_worded: Iterable[UUID]) -> None
     drop_memories([id for id in memories if id not in supported])
     for memory in Memory.objects.filter(id__in=supported):
         _rest_on(memory, left[memory.id])
-    remove_copies(list(supported))
+    words_removed(memories=[memories[id] for id in supported])
 
 
 def _statement_of(row: Evidence) -> tuple[UUID, UUID]:
@@ -145,10 +148,3 @@ def _rest_on(memory: Memory, evidence: list[Evidence]) -> None:
 def _words(own: Evidence, evidence: Sequence[Evidence]) -> str:
     question = next((row.quote for row in evidence if row.answer_id == own.message_id), "")
     return wording.with_question(question, own.quote) if question else own.quote
-
-
-def remove_copies(memory_ids: Sequence[UUID]) -> None:
-    """Traces, and answers that were kept for an Idempotency-Key, hold the text too."""
-    if memory_ids:
-        announce_removal(memory_ids=memory_ids)
-        StoredResponse.objects.filter(body__id__in=[str(id) for id in memory_ids]).delete()

@@ -11,17 +11,16 @@ from django.utils import timezone
 from core import audit
 from core.actors import Actor, Capability
 from core.errors import Conflict, Invalid, NotFound
-from core.isolation import all_subjects_scope
+from core.isolation import all_subjects_transaction
 from memory.actions.editing import check_revision, editing, locked
 from memory.actions.rewording import reworded
 from memory.actions.verdicts import activate, reject, reviewed, vouch_for
 from memory.actions.writing import must_wait_for_staff, read_statement
-from memory.layers.changes import evidence_changed
-from memory.layers.entities import record_entities
+from memory.changes import evidence_changed
+from memory.entities.mentions import record_entities
 from memory.models import Memory, MemoryConflict, MemoryLink
-from memory.pipeline import promotion
+from memory.out_of_use import AGAINST_STAFF, ASKED_TO_FORGET, as_last_believed
 from memory.pipeline.changeset import Changeset
-from memory.pipeline.holding import as_last_believed
 from memory.pipeline.remembering import MemoryWriter
 from memory.reader.types import Candidate
 from memory.recall.indexing import index_memory
@@ -51,7 +50,7 @@ def release(*, actor: Actor, memory_id: UUID, revision: int | None = None) -> Re
     """It was quarantined or set aside wrongly. It is used again, though nobody has verified it."""
     allowed = (Status.QUARANTINED, Status.CANDIDATE)
     with _reviewing(actor, memory_id, revision, "release", allowed) as (memory, writer):
-        if memory.status == Status.CANDIDATE and memory.status_reason != promotion.ASKED_TO_FORGET:
+        if memory.status == Status.CANDIDATE and memory.status_reason != ASKED_TO_FORGET:
             raise Conflict("This does not apply to a memory that is candidate.")
         if memory.status == Status.CANDIDATE and memory.superseded_at:
             writer.changes.revise(memory, "release", **as_last_believed(memory))
@@ -146,7 +145,7 @@ def correct(
             values["case_id"] = uuid4()
         writer.changes.revise(memory, "correct", **values)
         if memory.status == Status.ACTIVE and must_wait_for_staff(actor, writer, memory):
-            waiting = {"status": Status.CANDIDATE, "status_reason": promotion.AGAINST_STAFF}
+            waiting = {"status": Status.CANDIDATE, "status_reason": AGAINST_STAFF}
             writer.changes.revise(memory, "withhold", **waiting)
         if statement and memory.status == Status.ACTIVE:
             writer.take_effect(memory)
@@ -169,7 +168,7 @@ def resolve_conflict(
     actor.require(Capability.REVIEW_MEMORY)
     if resolution not in (Resolution.EARLIER, Resolution.LATER, Resolution.BOTH):
         raise Invalid("Choose earlier, later or both.", field="resolution")
-    with all_subjects_scope(actor.tenant_id):
+    with all_subjects_transaction(actor.tenant_id):
         found = conflicts_for(actor).filter(id=conflict_id).select_related("earlier", "later")
         conflict = found.first()
     if not conflict:

@@ -24,7 +24,7 @@ def without_secrets(turns: Sequence[Incoming], *, asked: str = "") -> list[Incom
 def continuing(thread: Conversation, turns: Sequence[Incoming]) -> Sequence[Incoming]:
     """For turns that open with an answer, whose question came in an earlier request.
 
-    Call it in the subject's scope.
+    Call it in the subject's transaction.
     """
     opening = list(takewhile(lambda turn: turn.role != "assistant", turns))
     if not any(turn.role == "user" for turn in opening):

@@ -3,16 +3,19 @@
 from typing import Any
 from uuid import UUID
 
+from django.db.models import QuerySet
+
 from core import audit
 from core.actors import Actor, Capability
 from core.errors import Conflict, NotFound
-from core.isolation import all_subjects_scope
+from core.isolation import all_subjects_transaction
 from memory.actions.editing import locked
 from memory.actions.review import Reviewed, reindex
 from memory.actions.writing import read_statement
-from memory.models import Evidence, Memory, MemoryConflict, MemoryLink, MemoryRevision
+from memory.models import Evidence, Memory, MemoryConflict, MemoryLink, MemoryRevision, Subject
 from memory.pipeline.changeset import Changeset
 from memory.pipeline.events import announce_deletion
+from memory.pipeline.remembering import reconcile
 from memory.visibility import memories_for
 
 UNDOABLE = ("confirm", "release", "end", "done", "reject", "pin", "unpin", "correct", "resolve")
@@ -22,7 +25,7 @@ def undo(*, actor: Actor, change_id: UUID) -> Reviewed:
     """Restore every memory that the change touched, unless one of them has changed since."""
     actor.require(Capability.REVIEW_MEMORY)
     made = MemoryRevision.objects.filter(change_id=change_id)
-    with all_subjects_scope(actor.tenant_id):
+    with all_subjects_transaction(actor.tenant_id):
         decisions = made.filter(action__in=UNDOABLE, memory__in=memories_for(actor))
         main = decisions.order_by("created_at").first()
     if not main:
@@ -89,3 +92,15 @@ def _rejoin(copy: Memory, others: dict[UUID, Memory]) -> None:
     Evidence.objects.filter(memory=copy).update(memory=original)
     announce_deletion([copy])
     copy.delete()
+
+
+def reopen_orphans(subject: Subject, orphans: QuerySet[Memory]) -> None:
+    """Unlike an erasure, an undo says that the words which closed these should never have come."""
+    if not (closed := list(orphans.filter(status=Memory.Status.SUPERSEDED))):
+        return
+    changes = Changeset(None)
+    for memory in closed:
+        open_again = {"status_reason": "", "superseded_at": None, "valid_to": None}
+        changes.revise(memory, "undo", status=Memory.Status.ACTIVE, **open_again)
+    changes.save()
+    reconcile(subject)

@@ -14,9 +14,10 @@ from core import audit, limits, tombstones
 from core.actors import Actor, Capability
 from core.database import lock_until_commit
 from core.errors import Forbidden, Gone, Invalid, Unavailable
-from core.isolation import tenant_scope
+from core.isolation import tenant_transaction
 from memory.actions.verdicts import vouch_for
 from memory.models import Memory
+from memory.out_of_use import AGAINST_STAFF
 from memory.pipeline import promotion
 from memory.pipeline.remembering import MemoryWriter
 from memory.reader.describing import describe
@@ -93,7 +94,7 @@ def write_memory(
         )
         draft = drafted(promotion.standing(candidate, writer.policy, chosen=True))
         if must_wait_for_staff(actor, writer, draft):
-            draft = drafted(promotion.Standing(Memory.Status.CANDIDATE, promotion.AGAINST_STAFF))
+            draft = drafted(promotion.InitialStatus(Memory.Status.CANDIDATE, AGAINST_STAFF))
         memory = writer.admit(draft, candidate).memory
         if memory is not draft:
             given = {"type": type, "confidence": confidence, "expires_at": expires_at}
@@ -168,6 +169,6 @@ def _writing(tenant_id: UUID, name: str) -> Iterator[UUID | None]:
         with writing_about(tenant_id, name) as subject:
             yield subject.id
     else:
-        with tenant_scope(tenant_id):
+        with tenant_transaction(tenant_id):
             lock_shared(tenant_id)
             yield None

@@ -1,4 +1,4 @@
-"""Which tasks an actor may see, and the scope and locks for working on one."""
+"""Which tasks an actor may see, and the transaction and locks for working on one."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -10,7 +10,7 @@ from django.utils import timezone
 from core import audit
 from core.actors import Actor, Capability
 from core.errors import Conflict, Invalid, NotFound
-from core.isolation import all_subjects_scope, subject_scope
+from core.isolation import all_subjects_transaction, subject_transaction
 from memory.agent_tasks.rules import UNFINISHED
 from memory.models import AgentTask, TaskCheckpoint
 from memory.subjects import find_subject, lock_subject, why_not_processed
@@ -45,14 +45,14 @@ def tasks_of(
 def listing(
     actor: Actor, subject: str | None, project: str | None, status: str
 ) -> Iterator[QuerySet[AgentTask]]:
-    """The tasks that a caller asks for, inside the scope that reading them needs."""
+    """The tasks that a caller asks for, inside the transaction that reading them needs."""
     name = actor.optional_subject(subject)
     if not name and not project:
         raise Invalid("Name a subject, a project or both.", field="subject")
     person = find_subject(actor.tenant_id, name) if name else None
     subject_id = person.id if person else None
     tasks = tasks_of(actor, subject_id, project=project, status=status)
-    with subject_scope(actor.tenant_id, subject_id):
+    with subject_transaction(actor.tenant_id, subject_id):
         if person and may_see(actor, person):
             audit.record_reading(actor=actor, action="task.list", subject_ids=[subject_id])
         yield tasks.none() if name and not person else tasks
@@ -60,7 +60,7 @@ def listing(
 
 def latest_notes(task: AgentTask) -> list[TaskCheckpoint]:
     """What a worker needs to resume, oldest first."""
-    with subject_scope(task.tenant_id, task.subject_id):
+    with subject_transaction(task.tenant_id, task.subject_id):
         return list(task.checkpoints.exclude(note="").order_by("-created_at")[:RESUMED_NOTES])[::-1]
 
 
@@ -71,7 +71,7 @@ def get_task(*, actor: Actor, task_id: UUID) -> AgentTask:
 
 
 def _find_task(actor: Actor, task_id: UUID) -> AgentTask:
-    with all_subjects_scope(actor.tenant_id):
+    with all_subjects_transaction(actor.tenant_id):
         task = visible_tasks(actor).filter(id=task_id).select_related("subject").first()
     if not task:
         raise NotFound("There is no such task.")
@@ -79,9 +79,9 @@ def _find_task(actor: Actor, task_id: UUID) -> AgentTask:
 
 
 @contextmanager
-def task_scope(actor: Actor, task_id: UUID) -> Iterator[AgentTask]:
+def task_transaction(actor: Actor, task_id: UUID) -> Iterator[AgentTask]:
     task = get_task(actor=actor, task_id=task_id)
-    with subject_scope(actor.tenant_id, task.subject_id):
+    with subject_transaction(actor.tenant_id, task.subject_id):
         yield task
 
 
@@ -89,7 +89,7 @@ def task_scope(actor: Actor, task_id: UUID) -> Iterator[AgentTask]:
 def locked_task(actor: Actor, task_id: UUID, *, storing: bool = True) -> Iterator[AgentTask]:
     actor.require(Capability.WRITE_MEMORY)
     found = _find_task(actor, task_id)
-    with subject_scope(actor.tenant_id, found.subject_id):
+    with subject_transaction(actor.tenant_id, found.subject_id):
         if found.subject_id:
             lock_person(found.subject_id, storing=storing)
         rows = AgentTask.objects.select_for_update(no_key=True, of=["self"])

@@ -9,7 +9,7 @@ from django.utils import timezone
 from core import audit
 from core.actors import Actor, Capability
 from core.errors import Conflict, Invalid
-from core.isolation import subject_scope
+from core.isolation import subject_transaction
 from memory.agent_tasks.details import expire_details
 from memory.agent_tasks.finding import lock_person, locked_task
 from memory.agent_tasks.rules import UNFINISHED, check_checkpoint, check_claim, is_claimed
@@ -36,7 +36,7 @@ def create_task(
     if expires_at and expires_at <= timezone.now():
         raise Invalid("This time has already passed.", field="expires_at")
     person = ensure_subject(actor.tenant_id, name) if name else None
-    with subject_scope(actor.tenant_id, person.id if person else None):
+    with subject_transaction(actor.tenant_id, person.id if person else None):
         if person:
             lock_person(person.id)
         task = AgentTask.objects.create(

@@ -142,7 +142,7 @@ class TaskCheckpoints(ApiView):
     def get(self, request: Request, id: UUID) -> Response:
         """Read a task's progress log, latest first."""
         params = self.params(PageQuery)
-        with agent_tasks.task_scope(self.actor, id) as task:
+        with agent_tasks.task_transaction(self.actor, id) as task:
             log = task.checkpoints.all()
             return Response(page(request, log, params, _many(CheckpointSerializer)))
 
@@ -162,7 +162,7 @@ class TaskDetails(ApiView):
     def get(self, request: Request, id: UUID) -> Response:
         """List the memories that end with a task."""
         params = self.params(PageQuery)
-        with agent_tasks.task_scope(self.actor, id) as task:
+        with agent_tasks.task_transaction(self.actor, id) as task:
             return Response(page(request, agent_tasks.task_details(task), params, memories_data))
 
     @extend_schema(request=NewDetail, responses={200: MemorySerializer, 201: MemorySerializer})

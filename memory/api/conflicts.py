@@ -9,7 +9,7 @@ from rest_framework.response import Response
 from core.api.fields import NameField, StrictSerializer
 from core.api.paging import PageQuery, page, page_of
 from core.api.views import ApiView
-from core.isolation import all_subjects_scope
+from core.isolation import all_subjects_transaction
 from memory.actions.review import resolve_conflict
 from memory.api.review import ReviewedSerializer, reviewed_response
 from memory.api.shapes import MemorySerializer
@@ -42,7 +42,7 @@ class Conflicts(ApiView):
     def get(self, request: Request) -> Response:
         """List open conflicts: pairs of active memories that may contradict each other."""
         params = self.params(ConflictQuery)
-        with all_subjects_scope(self.actor.tenant_id):
+        with all_subjects_transaction(self.actor.tenant_id):
             conflicts = open_conflicts(self.actor, params.get("subject"))
             return Response(page(request, conflicts, params, self.present))
 

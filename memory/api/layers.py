@@ -11,12 +11,12 @@ from core.api.views import ApiView
 from memory.actions.merging import merge_subjects
 from memory.api.shapes import MemorySerializer
 from memory.api.subjects import WithFields
-from memory.layers.aliases import add_alias, entities_of, remove_alias
+from memory.entities.aliases import add_alias, entities_of, remove_alias
 from memory.layers.cases import STATUSES, Case, cases_of, marked_text
 from memory.layers.episodes import digests, episodes_of
 from memory.layers.log import log_entries, months
 from memory.layers.profile import ENTRIES_A_SECTION, SECTIONS, Profile, build_profile
-from memory.layers.reading import reading
+from memory.layers.reading import reading_layer
 from memory.models import EntityMention, Episode, Memory
 from memory.visibility import with_evidence
 
@@ -161,7 +161,7 @@ class EpisodeList(ApiView):
         """List a subject's episodes, latest first."""
         params = self.params(EpisodeQuery)
         wanted = {lookup: params[name] for name, lookup in self.LOOKUPS.items() if name in params}
-        with reading(self.actor, params.get("subject"), "episodes") as person:
+        with reading_layer(self.actor, params.get("subject"), "episodes") as person:
             if not person:
                 return Response(_NOTHING)
 
@@ -179,7 +179,7 @@ class Log(ApiView):
     def get(self, request: Request) -> Response:
         """Read a subject's dated log of older episodes, latest month first."""
         params = self.params(LayerQuery)
-        with reading(self.actor, params.get("subject"), "log") as person:
+        with reading_layer(self.actor, params.get("subject"), "log") as person:
             if not person:
                 return Response(_NOTHING)
 
@@ -197,7 +197,7 @@ class ProfileView(ApiView):
     def get(self, request: Request) -> Response:
         """Read what holds for a subject now."""
         params = self.params(ProfileQuery)
-        with reading(self.actor, params.pop("subject", None), "profile") as person:
+        with reading_layer(self.actor, params.pop("subject", None), "profile") as person:
             profile = build_profile(person.id, **params) if person else Profile([])
             shown = [memory for section in profile.sections for memory in section.memories]
             with_evidence(shown)
@@ -211,7 +211,7 @@ class CaseList(ApiView):
     def get(self, request: Request) -> Response:
         """List the matters that a subject has raised, newest first."""
         params = self.params(CaseQuery)
-        with reading(self.actor, params.get("subject"), "cases") as person:
+        with reading_layer(self.actor, params.get("subject"), "cases") as person:
             if not person:
                 return Response(_NOTHING)
             found = cases_of(person.id, project=params["project"])
@@ -233,7 +233,7 @@ class EntityList(ApiView):
     def get(self, request: Request) -> Response:
         """List the people, places and things that a subject's memories name."""
         params = self.params(LayerQuery)
-        with reading(self.actor, params.get("subject"), "entities") as person:
+        with reading_layer(self.actor, params.get("subject"), "entities") as person:
             if not person:
                 return Response(_NOTHING)
             entities = {e.first_mention: e for e in entities_of(person.id, params["project"])}

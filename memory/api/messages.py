@@ -10,11 +10,11 @@ from core.api.fields import MetadataField, NameField, StrictSerializer
 from core.api.paging import PageQuery, page, page_of
 from core.api.views import ApiView
 from memory.actions.capture import capture
+from memory.actions.previewing import Preview, preview_messages
 from memory.api.queries import NextPageQuery, answer_query
 from memory.api.shapes import MessageSerializer, OutcomeSerializer
 from memory.api.turns import TurnSerializer
 from memory.models import Memory
-from memory.pipeline.processing import Preview, preview_messages
 from memory.visibility import messages_of, reading_about
 
 

@@ -5,8 +5,7 @@ from rest_framework.response import Response
 
 from core.api.fields import StrictSerializer
 from core.api.views import ApiView
-from memory.models import Memory, PromotionPolicy
-from memory.models.policy import LONGEST_DAYS
+from memory.models import LONGEST_DAYS, Memory, PromotionPolicy
 from memory.policy import FIELDS, get_policy, set_policy
 
 

@@ -12,7 +12,7 @@ from core import limits
 from core.api.fields import MetadataField, StrictSerializer, TimeField
 from core.api.paging import PageQuery, page, page_of
 from core.api.views import ApiView
-from core.isolation import subject_scope
+from core.isolation import subject_transaction
 from memory.actions import review
 from memory.actions.forgetting import delete_memory
 from memory.actions.undoing import undo
@@ -97,7 +97,7 @@ class MemoryHistory(ApiView):
         """What was believed when: the memories that replaced each other, and every revision."""
         self.params(StrictSerializer)
         memory = read_memory(actor=self.actor, memory_id=id)
-        with subject_scope(memory.tenant_id, memory.subject_id):
+        with subject_transaction(memory.tenant_id, memory.subject_id):
             memories = lineage(memory)
             revisions = MemoryRevision.objects.filter(memory__in=memories).select_related("editor")
             listed = RevisionSerializer(revisions.order_by("created_at", "number"), many=True)
@@ -114,7 +114,7 @@ class MemoryLinks(ApiView):
         """List the typed links from and to a memory."""
         params = self.params(LinkQuery)
         memory = read_memory(actor=self.actor, memory_id=id)
-        with subject_scope(memory.tenant_id, memory.subject_id):
+        with subject_transaction(memory.tenant_id, memory.subject_id):
             links = links_of(memory, params.get("type"))
             return Response(
                 page(request, links, params, lambda rows: LinkSerializer(rows, many=True).data)

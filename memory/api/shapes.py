@@ -5,10 +5,10 @@ from typing import Any
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
-from core.isolation import subject_scope
+from core.isolation import subject_transaction
 from memory.models import Memory, MemoryLink, Message
 from memory.models.memories import KINDS
-from memory.pipeline.outcomes import Result
+from memory.outcomes import Result
 from memory.visibility import explain, with_evidence
 
 
@@ -118,10 +118,10 @@ def author_name(user: Any) -> str | None:
 
 
 def memories_data(memories: list[Memory]) -> Any:
-    """Call it in the memories' scope."""
+    """Call it in the memories' transaction."""
     return MemorySerializer(with_evidence(memories), many=True).data
 
 
 def memory_data(memory: Memory) -> Any:
-    with subject_scope(memory.tenant_id, memory.subject_id):
+    with subject_transaction(memory.tenant_id, memory.subject_id):
         return memories_data([memory])[0]

@@ -10,7 +10,7 @@ from core.api.fields import NameField, StrictSerializer
 from core.api.paging import PageQuery, page, page_of
 from core.api.views import ApiView
 from core.errors import Invalid
-from core.isolation import all_subjects_scope, subject_scope
+from core.isolation import all_subjects_transaction, subject_transaction
 from memory.actions.fields import set_fields
 from memory.api.queries import NextPageQuery, answer_query
 from memory.layers.profile import build_profile
@@ -86,7 +86,7 @@ def _list(view: ApiView, params: dict[str, Any]) -> Response:
         note_reading(view.actor, "subject.list", *(person.id for person in people))
         return ListedSubjectSerializer(people, many=True).data
 
-    with all_subjects_scope(view.actor.tenant_id):
+    with all_subjects_transaction(view.actor.tenant_id):
         people = subjects_for(view.actor).filter(called(params["q"])).prefetch_related("names")
         return Response(page(view.request, people, params, present))
 
@@ -132,7 +132,7 @@ class Subjects(ApiView):
             if fields.setdefault(name, body[name]) != body[name]:
                 raise Invalid(f"`{name}` and `fields.{name}` differ. Give one.", field=name)
         person = set_fields(actor=self.actor, subject=body["subject"], fields=fields)
-        with subject_scope(person.tenant_id, person.id):
+        with subject_transaction(person.tenant_id, person.id):
             shown = {"subject": body["subject"], "name": person.display_name, "email": person.email}
             shown["fields"] = build_profile(person.id).fields
         return Response(SubjectSerializer(shown).data)

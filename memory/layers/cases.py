@@ -10,9 +10,8 @@ from uuid import UUID
 from django.db.models import Exists, OuterRef
 from django.utils import timezone
 
-from memory.models import Memory
-from memory.models.memories import MemoryQuerySet
-from memory.recall.marks import NAMES_OUTDATED, is_withheld, mark_outdated
+from memory.models import Memory, MemoryQuerySet
+from memory.visibility import NAMES_OUTDATED, is_withheld, mark_outdated
 
 Status = Literal["open", "quiet", "solved"]
 STATUSES: tuple[Status, ...] = ("open", "quiet", "solved")
@@ -63,7 +62,7 @@ def marked_text(step: Memory) -> str:
 
 
 def open_problems() -> MemoryQuerySet:
-    """The problems of every case in the caller's scope whose status is `open`."""
+    """The problems of every case in the caller's transaction whose status is `open`."""
     lately = Memory.objects.filter(
         subject=OuterRef("subject"),
         case_id=OuterRef("case_id"),
@@ -76,7 +75,7 @@ def open_problems() -> MemoryQuerySet:
 
 
 def cases_of(subject_id: UUID, *, project: str | None = None) -> list[Case]:
-    """Latest first. Call it in the subject's scope. None stands for every project."""
+    """Latest first. Call it in the subject's transaction. None stands for every project."""
     steps = Memory.objects.filter(
         subject=subject_id, case_id__isnull=False, status__in=Memory.BELIEVED, erasing=False
     )

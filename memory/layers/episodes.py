@@ -1,4 +1,4 @@
-"""Episodes: one dated digest a conversation. Everything here runs in the subject's scope."""
+"""Episodes: one dated digest a conversation. Everything here runs in the subject's transaction."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -13,15 +13,15 @@ from memory.layers.digest import course_of
 from memory.models import Episode, Evidence, Memory, Message
 from memory.reader.builtin import signs_of
 from memory.reader.types import Signs, Span, Turn
-from memory.recall.marks import marks_of, standing_of
 from memory.subjects import lock_subject
 from memory.text.transcripts import own_words
+from memory.visibility import marks_of, standing_of
 
 DISOWNED = (Memory.Status.REJECTED, Memory.Status.QUARANTINED)
 
 
 @dataclass(frozen=True)
-class Quote:
+class EpisodeQuote:
     message: Message
     start: int
     end: int
@@ -42,8 +42,8 @@ class Digest:
     message_count: int
     outcome: str
     mood: str
-    request: Quote | None
-    answer: Quote | None
+    request: EpisodeQuote | None
+    answer: EpisodeQuote | None
     memory_ids: list[UUID]
     topic: UUID | None
 
@@ -103,11 +103,11 @@ def digests(episodes: Sequence[Episode]) -> list[Digest]:
         learned[conversation_id][memory_id] = None
     marks = marks_of(n for e in episodes for n in (e.request_message_id, e.answer_message_id) if n)
 
-    def quote(message: Message | None, start: int, end: int) -> Quote | None:
+    def quote(message: Message | None, start: int, end: int) -> EpisodeQuote | None:
         if not message or message.erasing:
             return None
         standing = standing_of(marks[message.id], start, end)
-        return None if standing == "withheld" else Quote(message, start, end, standing)
+        return None if standing == "withheld" else EpisodeQuote(message, start, end, standing)
 
     return [
         Digest(
@@ -168,6 +168,6 @@ def _pointer(name: str, span: Span | None) -> dict[str, str | int | None]:
     return {f"{name}_message": message, f"{name}_start": start, f"{name}_end": end}
 
 
-def _quoted(quote: Quote) -> str:
+def _quoted(quote: EpisodeQuote) -> str:
     mark = "" if quote.status == "active" else f" ({quote.status})"
     return f'"{" ".join(quote.text.split())}"{mark}'

@@ -19,7 +19,7 @@ _LOOSE_ENDS = (Episode.Outcome.UNRESOLVED, Episode.Outcome.ESCALATED)
 
 
 @dataclass(frozen=True)
-class Line:
+class LogLine:
     """The episodes of one month about one matter, oldest first."""
 
     episodes: list[Digest]
@@ -40,7 +40,7 @@ class Month:
     conversations: int
     outcomes: dict[str, int]
     moods: dict[str, int]
-    lines: list[Line]
+    lines: list[LogLine]
 
     @property
     def text(self) -> str:
@@ -62,7 +62,9 @@ def summarise_month(month: datetime, episodes: Sequence[Digest]) -> Month:
         conversations=len(episodes),
         outcomes=dict(Counter(episode.outcome for episode in episodes).most_common()),
         moods=dict(Counter(episode.mood for episode in episodes).most_common()),
-        lines=[Line(matter) for matter in sorted(notable, key=lambda matter: matter[-1].ended_at)],
+        lines=[
+            LogLine(matter) for matter in sorted(notable, key=lambda matter: matter[-1].ended_at)
+        ],
     )
 
 

@@ -6,7 +6,7 @@ from uuid import UUID
 
 from memory.layers.fields import FieldValue, current_fields
 from memory.models import Memory
-from memory.recall.marks import NAMES_OUTDATED, mark_outdated
+from memory.visibility import NAMES_OUTDATED, mark_outdated
 
 ENTRIES_A_SECTION = 25
 
@@ -56,7 +56,7 @@ class Profile:
 def build_profile(
     subject_id: UUID, *, project: str = "", limit: int = ENTRIES_A_SECTION
 ) -> Profile:
-    """Call it in the subject's scope. A project adds what holds for them only there."""
+    """Call it in the subject's transaction. A project adds what holds for them only there."""
     memories = Memory.objects.with_status(Memory.Status.ACTIVE).filter(
         subject=subject_id, project__in=["", project], erasing=False
     )

@@ -13,8 +13,8 @@ Layer = Literal["profile", "episodes", "log", "cases", "entities"]
 
 
 @contextmanager
-def reading(actor: Actor, subject: str | None, layer: Layer) -> Iterator[Subject | None]:
-    """Open the person's scope, with the layer up to date. None if there is nothing to read."""
+def reading_layer(actor: Actor, subject: str | None, layer: Layer) -> Iterator[Subject | None]:
+    """Open the person's transaction, with the layer up to date. None if there is nobody."""
     with reading_about(actor, subject, f"{layer}.read") as person:
         if person and layer in ("episodes", "log"):
             refresh_episodes(person.id)

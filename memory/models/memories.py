@@ -1,5 +1,3 @@
-from datetime import datetime
-
 from django.conf import settings
 from django.db import models
 from django.db.models import Q
@@ -10,28 +8,13 @@ from core.models import TenantRow
 from core.registry import personal_data
 from memory.models.messages import Message
 from memory.models.subjects import Subject
+from memory.models.validity import MemoryQuerySet
 
 KINDS = {
     "semantic": ("preference", "fact", "constraint", "decision"),
     "episodic": ("event", "task", "problem", "progress", "solution", "action", "promise"),
     "procedural": ("procedure", "lesson"),
 }
-
-
-class MemoryQuerySet(models.QuerySet["Memory"]):
-    def with_status(self, status: str) -> "MemoryQuerySet":
-        """Expiry is read from the clock, so it holds even while the scheduler is stopped."""
-        lapsed = Q(status__in=Memory.OPEN, expires_at__lte=timezone.now())
-        if status == Memory.Status.EXPIRED:
-            return self.filter(Q(status=status) | lapsed)
-        return self.filter(status=status).exclude(lapsed)
-
-    def true_at(self, moment: datetime) -> "MemoryQuerySet":
-        return (
-            self.filter(status__in=Memory.BELIEVED, valid_from__lte=moment)
-            .exclude(valid_to__lte=moment)
-            .exclude(expires_at__lte=moment)
-        )
 
 
 @personal_data("What is remembered.", export="memories", retention="memories")
@@ -126,7 +109,7 @@ class Memory(TenantRow):
     erasing = models.BooleanField(default=False)
 
     objects = MemoryQuerySet.as_manager()
-    # Not stored: `memory.recall.marks.mark_outdated` sets it.
+    # Not stored: `memory.visibility.words.mark_outdated` sets it.
     repeats_outdated = False
 
     class Meta:

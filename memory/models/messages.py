@@ -60,7 +60,7 @@ class Message(TenantRow):
     extract = models.BooleanField(default=True)
     imported = models.BooleanField(default=False)
     stage = models.CharField(max_length=16, choices=Stage, default=Stage.CAPTURED)
-    # What became of each span (`memory.pipeline.outcomes`): offsets and reasons, never words.
+    # What became of each span (`memory.outcomes`): offsets and reasons, never words.
     outcomes = models.JSONField(default=list, blank=True)
     # `memory.reader.types.Signs`, from which its episode is built. Empty until it has been read.
     signs = models.JSONField(default=dict, db_default={}, blank=True)
@@ -78,6 +78,12 @@ class Message(TenantRow):
 
     def __str__(self) -> str:
         return f"{self.role} message {self.external_id}"
+
+    @property
+    def is_pending(self) -> bool:
+        """Whether a job still has to index or read it."""
+        last_stage = self.Stage.EXTRACTED if self.extract else self.Stage.INDEXED
+        return not self.erasing and self.stage not in (last_stage, self.Stage.EXTRACTED)
 
     @property
     def local_time(self) -> datetime:

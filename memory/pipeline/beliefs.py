@@ -15,11 +15,12 @@ from memory.conflicts.comparing import Comparisons, shortlist
 from memory.conflicts.rules import same_value, shares_most_words, wording
 from memory.conflicts.types import Pair, Statement, Verdict
 from memory.models import Memory, MemoryLink, PromotionPolicy
+from memory.out_of_use import AGAINST_STAFF, ASKED_TO_FORGET
+from memory.outcomes import Result
 from memory.pipeline import promotion
 from memory.pipeline.cases import case_of
 from memory.pipeline.changeset import Changeset
 from memory.pipeline.forget_requests import meant_by
-from memory.pipeline.outcomes import Result
 from memory.reader.claims import Claim, is_current
 from memory.reader.describing import claims_of
 from memory.reader.types import Candidate
@@ -142,7 +143,7 @@ class Beliefs:
             if each.status in Memory.BELIEVED
         ]
         for each in found:
-            waiting = {"status": Status.CANDIDATE, "status_reason": promotion.ASKED_TO_FORGET}
+            waiting = {"status": Status.CANDIDATE, "status_reason": ASKED_TO_FORGET}
             self.changes.revise(each, "set_aside", **waiting)
         return found
 
@@ -169,7 +170,7 @@ class Beliefs:
         if may_join and draft.status != Status.QUARANTINED:
             known = self._restated(draft, bearings, exact=not mentions)
         memory = known or draft
-        if known and draft.status_reason == promotion.AGAINST_STAFF:
+        if known and draft.status_reason == AGAINST_STAFF:
             return Admission(known, Result.RESTATED, "it was already known")
         if known:
             self._reinforce(known, draft, candidate, mentions)
@@ -287,7 +288,7 @@ class Beliefs:
                 values["expires_at"] = max(known.expires_at, draft.expires_at)
         self.changes.touch(known, **values)
 
-        if known.status_reason == promotion.ASKED_TO_FORGET and "affirmed_at" not in values:
+        if known.status_reason == ASKED_TO_FORGET and "affirmed_at" not in values:
             return
         if known.status == Status.CANDIDATE:
             conversations = len({mention.conversation_id for mention in heard})

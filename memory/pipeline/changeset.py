@@ -95,7 +95,7 @@ class Changeset:
         self.link(later, earlier, MemoryLink.Type.CONTRADICTS, reason)
 
     def save(self) -> None:
-        """Call it in the memories' scope, under their lock."""
+        """Call it in the memories' transaction, under their lock."""
         insert_rows(self.created.values())
         alike = defaultdict(list)
         for memory, fields in self._changed.values():

@@ -1,22 +1,21 @@
 """Noting where else the words of a memory stand, once that memory is out of use.
 
-Everything here runs in the subject's scope, under their lock.
+Everything here runs in the subject's transaction, under their lock.
 """
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from datetime import datetime, timedelta
 from functools import cached_property
-from typing import NamedTuple
 from uuid import UUID
 
 from core.database import array_literal, query
 from core.rows import insert_rows, select_rows
 from memory.models import Echo, Memory, Message
-from memory.pipeline.holding import ONLY_REPEATS
+from memory.out_of_use import ONLY_REPEATS
 from memory.reader.types import CASE_STEPS
-from memory.recall.marks import is_withheld
 from memory.text.echoes import HALF, NEARLY_ALL, Telltales, echoes_in, telltales, words_of
 from memory.text.spellings import any_spelling
+from memory.visibility import Place, is_withheld
 
 # These memories are made of the agent's words or our own, and so can be echoes themselves.
 SECOND_HAND = (Memory.Origin.AGENT, Memory.Origin.INFERRED)
@@ -24,15 +23,6 @@ SECOND_HAND = (Memory.Origin.AGENT, Memory.Origin.INFERRED)
 _AFTERWARDS = timedelta(hours=1)
 # "Email" and "English" are said of much else.
 _EVERYDAY_VALUES = ("channel", "language")
-
-
-class Place(NamedTuple):
-    message_id: UUID
-    start: int
-    end: int
-
-    def overlaps(self, other: "Place") -> bool:
-        return other[0] == self[0] and other.start < self.end and self.start < other.end
 
 
 class EchoSearch:

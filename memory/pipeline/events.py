@@ -5,7 +5,7 @@ from uuid import UUID
 
 from core.webhooks.events import Event, EventType, emit
 from memory.models import Memory, MemoryConflict, MemoryRevision
-from memory.pipeline.holding import HELD
+from memory.out_of_use import HELD
 
 _QUEUES: dict[str, str] = {
     Memory.Status.CANDIDATE: "candidates",

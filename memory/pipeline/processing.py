@@ -5,35 +5,30 @@ and the messages are checked again, because an erasure may have been accepted in
 """
 
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
 from itertools import groupby
 from operator import attrgetter
 from typing import Any
 from uuid import UUID
 
-from core import audit
-from core.actors import Actor, Capability
 from core.database import array_literal, query
-from core.errors import Conflict, Unavailable
-from core.isolation import subject_scope
+from core.isolation import subject_transaction
 from core.jobs.queue import JobFailed, TryAgain
 from core.rows import select_rows, update_rows
-from memory.actions.capture import draft_messages, is_pending
-from memory.actions.screening import without_secrets
-from memory.layers.changes import evidence_changed
-from memory.models import Conversation, Memory, Message, Subject
+from memory.changes import messages_added
+from memory.models import Memory, Message, Subject
+from memory.out_of_use import ASKED_TO_FORGET
+from memory.outcomes import Outcome, Result
 from memory.pipeline.changeset import owner_of
 from memory.pipeline.configured import configured_readers
 from memory.pipeline.echoes import note_later_echoes
-from memory.pipeline.outcomes import Outcome, Result
-from memory.pipeline.promotion import ASKED_TO_FORGET
 from memory.pipeline.remembering import MemoryWriter, is_decided, note_admission
 from memory.reader.labels import ROLES
 from memory.reader.types import Candidate, Extraction, ExtractionFailed, Signs, Span, Turn
 from memory.recall import indexing
 from memory.recall.models import WithheldSpan
-from memory.subjects import find_subject, lock_subject, why_not_processed
-from memory.text.transcripts import own_words, read_transcript
+from memory.subjects import lock_subject, why_not_processed
+from memory.text.transcripts import own_words
 from retrieval.embedders.base import EmbedderUnavailable
 
 # Earlier turns that come along, so that an answer is read with its question.
@@ -46,7 +41,7 @@ def process_messages(
     """The job's work and its result. It is safe to run twice, and beside a copy of itself."""
     if not (subject_id and message_ids):
         return _report([])
-    with subject_scope(tenant_id, subject_id):
+    with subject_transaction(tenant_id, subject_id):
         found = select_rows(Subject, "WHERE id = %s", [subject_id])
         if halt := why_not_processed(found[0] if found else None):
             return _report([], halt)
@@ -55,18 +50,18 @@ def process_messages(
             "WHERE id = ANY(%s::uuid[]) AND NOT erasing ORDER BY conversation_id, position",
             [array_literal(map(UUID, message_ids))],
         )
-        context = _context([m for m in messages if m.extract and is_pending(m)])
+        context = _context([m for m in messages if m.extract and m.is_pending])
 
     prepared = indexing.prepare_messages([m for m in messages if m.stage == Message.Stage.CAPTURED])
     if fresh := [message for message in messages if message.stage == Message.Stage.CAPTURED]:
-        with subject_scope(tenant_id, subject_id):
+        with subject_transaction(tenant_id, subject_id):
             if halt := why_not_processed(lock_subject(subject_id)):
                 return _report([], halt)
             indexing.store(prepared)
             _mark_indexed(fresh)
             note_later_echoes(fresh)
 
-    if unread := [message for message in messages if message.extract and is_pending(message)]:
+    if unread := [message for message in messages if message.extract and message.is_pending]:
         try:
             extraction = extract(unread, context, prepared)
             writer = judged(extraction, [*context, *unread])
@@ -75,67 +70,16 @@ def process_messages(
             if isinstance(error, ExtractionFailed) and error.is_lasting:
                 raise JobFailed(cause) from None
             raise TryAgain(cause, after=error.retry_after) from None
-        with subject_scope(tenant_id, subject_id):
+        with subject_transaction(tenant_id, subject_id):
             if halt := why_not_processed(lock_subject(subject_id)):
                 return _report([], halt)
             intact = _refresh([*context, *unread])
-            unread = [m for m in unread if str(m.id) in intact and is_pending(m)]
+            unread = [m for m in unread if str(m.id) in intact and m.is_pending]
             if unread:
                 writer.catch_up()
                 admit(writer, extraction, unread, intact)
                 save(writer, unread)
     return _report(messages)
-
-
-@dataclass(frozen=True)
-class Preview:
-    message: Message
-    outcome: Outcome
-    memory: Memory | None
-    replaces: list[Memory]
-
-
-def preview_messages(
-    *,
-    actor: Actor,
-    messages: Sequence[Mapping[str, Any]],
-    subject: str | None = None,
-    project: str = "",
-) -> list[Preview]:
-    """What capturing these turns as a new conversation would do. Nothing is stored."""
-    actor.require(Capability.WRITE_MEMORY)
-    name = actor.subject(subject)
-    person = find_subject(actor.tenant_id, name) or Subject(tenant_id=actor.tenant_id)
-    if halt := why_not_processed(person):
-        raise Conflict(f"Nothing was read: {halt}.", field="subject")
-    thread = Conversation(tenant_id=actor.tenant_id, subject=person)
-    _, drafts = draft_messages(
-        actor, thread, without_secrets(read_transcript(messages)), project=project, extract=True
-    )
-    if not drafts:
-        return []
-    try:
-        extraction = extract(drafts, [], None)
-        writer = judged(extraction, drafts)
-    except (ExtractionFailed, EmbedderUnavailable) as error:
-        raise Unavailable(str(error)) from None
-    with subject_scope(actor.tenant_id, person.id):
-        if not person._state.adding:
-            audit.record_reading(actor=actor, action="memory.preview", subject_ids=[person.id])
-        admit(writer, extraction, drafts, {str(draft.id): draft for draft in drafts})
-        memories = {memory.id: memory for memory in writer.beliefs(project).memories}
-    previews = []
-    for message in drafts:
-        for outcome in map(Outcome.from_json, message.outcomes):
-            memory = memories[outcome.memory_id] if outcome.memory_id else None
-            replaces = [
-                old
-                for old in memories.values()
-                if memory
-                and (old.superseded_by_id, old.superseded_at) == (memory.id, message.occurred_at)
-            ]
-            previews.append(Preview(message, outcome, memory, replaces))
-    return previews
 
 
 def _context(unread: Sequence[Message]) -> list[Message]:
@@ -180,7 +124,7 @@ def judged(
     """A writer that has the verdicts which admitting the candidates will need. It takes no lock."""
     tenant_id, subject_id = messages[0].tenant_id, messages[0].subject_id
     by_id = {str(message.id): message for message in messages}
-    with subject_scope(tenant_id, subject_id):
+    with subject_transaction(tenant_id, subject_id):
         writer = writer or MemoryWriter(tenant_id, subject_id)
         writer.load({by_id[each.spans[0].turn_id].project for each in extraction.candidates})
     writer.judge(_in_order(extraction.candidates, by_id), by_id, configured_readers().judge)
@@ -275,7 +219,7 @@ def _mark_indexed(messages: Sequence[Message]) -> None:
     for message in messages:
         message.stage = Message.Stage.INDEXED
     for conversation_id in {message.conversation_id for message in messages}:
-        evidence_changed(subject_id=messages[0].subject_id, conversation_id=conversation_id)
+        messages_added(conversation_id)
 
 
 def save(writer: MemoryWriter, read: Sequence[Message]) -> None:
@@ -285,7 +229,7 @@ def save(writer: MemoryWriter, read: Sequence[Message]) -> None:
         message.stage = Message.Stage.EXTRACTED
     update_rows(read, ["stage", "outcomes", "signs"])
     for conversation_id in {message.conversation_id for message in read}:
-        evidence_changed(subject_id=read[0].subject_id, conversation_id=conversation_id)
+        messages_added(conversation_id)
 
 
 def _report(messages: Sequence[Message], halted: str = "") -> dict[str, Any]:

@@ -4,39 +4,41 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from memory.models import Memory, PromotionPolicy
+from memory.out_of_use import UNCLEAR_REQUEST
 from memory.reader.types import Candidate
 
 HALF_LIVES_TO_FORGET = 3
-ASKED_TO_FORGET = "the person asked for this to be forgotten"
-UNCLEAR_REQUEST = "the person asked for something to be forgotten"
-AGAINST_STAFF = "it is about something that staff confirmed or pinned for everyone"
 # Repeating something raises confidence by this share of the doubt that is left.
 _REPETITION_GAIN = 0.3
 _MOST_WITHOUT_STAFF = 0.99
 
 
 @dataclass(frozen=True)
-class Standing:
+class InitialStatus:
     status: str
     reason: str = ""
 
 
 def standing(
     candidate: Candidate, policy: PromotionPolicy, *, conversations: int = 1, chosen: bool = False
-) -> Standing:
+) -> InitialStatus:
     """`chosen` is a direct write: someone has already decided that it is worth keeping."""
     if candidate.quarantine_reason:
-        return Standing(Memory.Status.QUARANTINED, candidate.quarantine_reason)
+        return InitialStatus(Memory.Status.QUARANTINED, candidate.quarantine_reason)
     if candidate.asks_to_forget:
-        return Standing(Memory.Status.CANDIDATE, UNCLEAR_REQUEST)
+        return InitialStatus(Memory.Status.CANDIDATE, UNCLEAR_REQUEST)
     if candidate.sensitivity and policy.sensitive_claims_wait:
-        return Standing(Memory.Status.CANDIDATE, f"a {candidate.sensitivity} claim waits for staff")
+        return InitialStatus(
+            Memory.Status.CANDIDATE, f"a {candidate.sensitivity} claim waits for staff"
+        )
     if conversations < policy.conversations_to_promote:
         if candidate.origin == "inferred":
-            return Standing(Memory.Status.CANDIDATE, "inferred, and waiting for more evidence")
+            return InitialStatus(Memory.Status.CANDIDATE, "inferred, and waiting for more evidence")
         if candidate.confidence < policy.minimum_confidence and not chosen:
-            return Standing(Memory.Status.CANDIDATE, "uncertain, and waiting for more evidence")
-    return Standing(Memory.Status.ACTIVE)
+            return InitialStatus(
+                Memory.Status.CANDIDATE, "uncertain, and waiting for more evidence"
+            )
+    return InitialStatus(Memory.Status.ACTIVE)
 
 
 def expiry(

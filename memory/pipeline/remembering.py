@@ -10,12 +10,12 @@ from core.database import query
 from core.rows import select_rows
 from memory.conflicts.comparing import Comparisons
 from memory.conflicts.types import Judge
-from memory.layers.entities import record_entities_of
+from memory.entities.mentions import record_entities_of
 from memory.models import Evidence, Memory, MemoryConflict, Message, Subject
+from memory.outcomes import Outcome
 from memory.pipeline import promotion
 from memory.pipeline.beliefs import Admission, Beliefs, Mention, said
 from memory.pipeline.changeset import Changeset
-from memory.pipeline.outcomes import Outcome
 from memory.policy import policy_of
 from memory.reader.types import Candidate, Span
 from memory.recall.indexing import index_new_memories
@@ -24,7 +24,7 @@ Scope = Memory.Scope
 
 
 class MemoryWriter:
-    """Use it in the subject's scope and under their lock. Nothing is written before `save`.
+    """Use it in the subject's transaction and under their lock. Nothing is written before `save`.
 
     To judge before the lock is taken: `load`, then `judge` outside any transaction, then
     `catch_up` once the lock is held.
@@ -122,7 +122,7 @@ class MemoryWriter:
     def draft(
         self,
         candidate: Candidate,
-        standing: promotion.Standing,
+        standing: promotion.InitialStatus,
         *,
         said_at: datetime,
         project: str,
@@ -224,7 +224,7 @@ class MemoryWriter:
 
 
 def reconcile(subject: Subject) -> None:
-    """Relate a subject's memories afresh, as after a merge, in their scope and under their lock."""
+    """Relate a subject's memories afresh, as after a merge, in their transaction, locked."""
     writer = MemoryWriter(subject.tenant_id, subject.id)
     for project in set(subject.memories.values_list("project", flat=True)):
         beliefs = writer.beliefs(project)

@@ -1,16 +1,16 @@
 """Memories of what the agent did often repeat what the person said, and then share its fate.
 
-Everything here runs in the subject's scope, under their lock.
+Everything here runs in the subject's transaction, under their lock.
 """
 
 from collections.abc import Iterator, Sequence
 
 from core.rows import select_rows
 from memory.models import Memory
+from memory.out_of_use import ONLY_REPEATS, as_last_believed, is_barred
 from memory.pipeline.echoes import SECOND_HAND, EchoSearch, every_wording
-from memory.pipeline.holding import ONLY_REPEATS, as_last_believed, is_barred
-from memory.recall.marks import is_withheld
 from memory.text.echoes import Telltales, echoes_in
+from memory.visibility import is_withheld
 
 Status = Memory.Status
 

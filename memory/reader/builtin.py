@@ -16,7 +16,7 @@ from memory.reader.describing import (
 )
 from memory.reader.fields import Guess, holds_another, is_corrected, sure_guesses
 from memory.reader.labels import ROLES
-from memory.reader.marking import Mark, MarkedTurn, mark_turns
+from memory.reader.marking import MarkedSpan, MarkedTurn, mark_turns
 from memory.reader.types import CASE_STEPS, Candidate, Extraction, Mood, Signs, Skipped, Span, Turn
 from memory.text.marker import MARKER
 from memory.text.sentences import sentences, without_pasted
@@ -72,7 +72,7 @@ class _TurnReading:
         self.before = (turns[place - 1], marked.get(place - 1)) if is_reply else None
         self.found = list(self._candidates())
 
-    def _candidates(self) -> Iterator[tuple[Candidate, Mark]]:
+    def _candidates(self) -> Iterator[tuple[Candidate, MarkedSpan]]:
         if not self.marked:
             return
         guesses = sure_guesses(self.marked)
@@ -90,7 +90,7 @@ class _TurnReading:
             mark = replace(mark, end=min(mark.end, mark.start + LONGEST_SPAN))
             yield from ((candidate, mark) for candidate in self._stated(mark, kind, own))
 
-    def _is_unsafe(self, mark: Mark) -> bool:
+    def _is_unsafe(self, mark: MarkedSpan) -> bool:
         is_prose = self.turn.role == "tool" and not wording.is_record(self.turn.text)
         return is_prose or planted_chance(mark) >= SUSPECT_FROM or MARKER in self._words(mark)
 
@@ -125,7 +125,7 @@ class _TurnReading:
             follows_on = True
         yield from runs
 
-    def _stated(self, mark: Mark, kind: str, guesses: Sequence[Guess]) -> Iterator[Candidate]:
+    def _stated(self, mark: MarkedSpan, kind: str, guesses: Sequence[Guess]) -> Iterator[Candidate]:
         words, span = self._words(mark), Span(self.turn.id, mark.start, mark.end)
         text, spans = wording.readable(words) if self.turn.role == "tool" else words, (span,)
         asked = self._question() if mark.flags["answer"] > 0.5 and kind != "planted" else None
@@ -167,7 +167,7 @@ class _TurnReading:
         topic = asking.text[topics[0].start : topics[0].end] if is_clear else ""
         return Span(asking.id, *place), topic
 
-    def _whole_plant(self, mark: Mark) -> Mark:
+    def _whole_plant(self, mark: MarkedSpan) -> MarkedSpan:
         """To the ends of its sentences, as far as no honest span is in the way."""
         assert self.marked
         around = [(s, e) for s, e in sentences(self.turn.text) if s < mark.end and mark.start < e]
@@ -177,5 +177,5 @@ class _TurnReading:
         words = self.turn.text[start:end]
         return replace(mark, start=end - len(words.lstrip(" ,.;")), end=start + len(words.rstrip()))
 
-    def _words(self, mark: Mark) -> str:
+    def _words(self, mark: MarkedSpan) -> str:
         return self.turn.text[mark.start : mark.end]

@@ -9,7 +9,7 @@ from memory.reader.claims import Claim
 from memory.reader.entities import entities
 from memory.reader.fields import SURE_FROM, Guess, sure_guesses
 from memory.reader.labels import RISKS
-from memory.reader.marking import Mark, MarkedTurn, mark_turns
+from memory.reader.marking import MarkedSpan, MarkedTurn, mark_turns
 from memory.reader.types import Candidate, MemoryType, Sensitivity, StatedType
 from memory.reader.wording import label_of
 from memory.text.dates import resolve_dates
@@ -64,7 +64,7 @@ def claims_of(texts: Sequence[str]) -> list[Claim]:
     return [Claim(_alone(t).whole().state, m) for t, m in zip(texts, meanings, strict=True)]
 
 
-def planted_chance(mark: Mark) -> float:
+def planted_chance(mark: MarkedSpan) -> float:
     return mark.kinds["planted"] * mark.strength
 
 
@@ -72,7 +72,7 @@ def describes_speaker(candidate: Candidate) -> bool:
     return not (candidate.temporary or candidate.about_other or candidate.quarantine_reason)
 
 
-def likeliest_kind(mark: Mark, among: Collection[str] | None = None) -> str:
+def likeliest_kind(mark: MarkedSpan, among: Collection[str] | None = None) -> str:
     if among is None and planted_chance(mark) >= PLANTED_FROM:
         return "planted"
     kinds = {kind: p for kind, p in mark.kinds.items() if among is None or kind in among}
@@ -83,7 +83,9 @@ def likeliest_kind(mark: Mark, among: Collection[str] | None = None) -> str:
     return max(kinds, key=kinds.__getitem__)
 
 
-def candidate_of(mark: Mark, kind: str, text: str, said_at: datetime, language: str) -> Candidate:
+def candidate_of(
+    mark: MarkedSpan, kind: str, text: str, said_at: datetime, language: str
+) -> Candidate:
     dates = resolve_dates(text, said_at, language)
     needed = _LIMITED_FROM if dates.limited else TEMPORARY_FROM
     # An allergy that is mentioned for one occasion must not expire with it.
@@ -110,7 +112,7 @@ def candidate_of(mark: Mark, kind: str, text: str, said_at: datetime, language: 
 
 
 def with_claims(
-    marked: Sequence[tuple[Candidate, Mark]], known: Mapping[str, Vector]
+    marked: Sequence[tuple[Candidate, MarkedSpan]], known: Mapping[str, Vector]
 ) -> list[Candidate]:
     """`known` holds the built-in embedder's vectors of texts that need not be embedded again."""
     new = list(dict.fromkeys(each.text for each, _ in marked if each.text not in known))

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 from memory.reader import model
 from memory.reader.labels import FIELDS
-from memory.reader.marking import Mark, MarkedTurn, Value, log_odds
+from memory.reader.marking import MarkedSpan, MarkedTurn, Value, log_odds
 
 SURE_FROM = 0.45
 LONGEST_VALUE = 200
@@ -26,7 +26,7 @@ _LATER_LEADS = 0.1
 class Guess:
     value: Value
     # The span that holds it, or else one of its own words.
-    mark: Mark
+    mark: MarkedSpan
     is_alone: bool
     by_agent: bool
 
@@ -49,7 +49,7 @@ class Guess:
         return float(model.sigmoid(sum(weights[name] * signals[name] for name in signals)))
 
 
-def sure_guesses(turn: MarkedTurn, within: Mark | None = None) -> list[Guess]:
+def sure_guesses(turn: MarkedTurn, within: MarkedSpan | None = None) -> list[Guess]:
     """At most one for each field. `within` is a span that someone has already chosen."""
     best: dict[str, Guess] = {}
     for guess in guesses(turn, within):
@@ -59,7 +59,7 @@ def sure_guesses(turn: MarkedTurn, within: Mark | None = None) -> list[Guess]:
     return list(best.values())
 
 
-def is_corrected(mark: Mark, turn: MarkedTurn, sure: Sequence[Guess]) -> bool:
+def is_corrected(mark: MarkedSpan, turn: MarkedTurn, sure: Sequence[Guess]) -> bool:
     """Whether the span gave a value, such as a mistyped number, that the turn then replaces."""
     later = {guess.value.label for guess in sure if guess.value.start >= mark.end}
     return any(
@@ -68,7 +68,7 @@ def is_corrected(mark: Mark, turn: MarkedTurn, sure: Sequence[Guess]) -> bool:
     )
 
 
-def guesses(turn: MarkedTurn, within: Mark | None = None) -> Iterator[Guess]:
+def guesses(turn: MarkedTurn, within: MarkedSpan | None = None) -> Iterator[Guess]:
     marks = [within] if within else turn.marks
     for value in _checked(turn):
         mark = next((m for m in marks if value.start < m.end and m.start < value.end), None)

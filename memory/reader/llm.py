@@ -110,7 +110,7 @@ class Reply(BaseModel):
 
 
 @dataclass(frozen=True)
-class Excerpt:
+class TurnPart:
     """A turn, or a part of one that is too long for a window."""
 
     turn: Turn
@@ -145,20 +145,20 @@ class LLMExtractor:
         return Extraction(list(candidates.values()), skipped, signs)
 
 
-def _excerpts(turns: Sequence[Turn]) -> Iterator[Excerpt]:
+def _excerpts(turns: Sequence[Turn]) -> Iterator[TurnPart]:
     step = WINDOW_CHARACTERS - OVERLAP_CHARACTERS
     for turn in turns:
         if turn.role in ROLES:
             # A tool's output can be a whole file, and what it did stands at the top.
             length = min(len(turn.text), step) if turn.role == "tool" else len(turn.text)
             for start in range(0, max(1, length - OVERLAP_CHARACTERS), step):
-                yield Excerpt(
+                yield TurnPart(
                     turn, start, turn.text[start : start + WINDOW_CHARACTERS], turn.is_new
                 )
 
 
-def _windows(turns: Sequence[Turn]) -> list[list[Excerpt]]:
-    windows: list[list[Excerpt]] = [[]]
+def _windows(turns: Sequence[Turn]) -> list[list[TurnPart]]:
+    windows: list[list[TurnPart]] = [[]]
     size = 0
     for excerpt in _excerpts(turns):
         if size + len(excerpt.text) > WINDOW_CHARACTERS:
@@ -166,7 +166,7 @@ def _windows(turns: Sequence[Turn]) -> list[list[Excerpt]]:
             last = windows[-1][-1]
             tail = last.text[-OVERLAP_CHARACTERS:]
             windows.append(
-                [Excerpt(last.turn, last.start + len(last.text) - len(tail), tail, False)]
+                [TurnPart(last.turn, last.start + len(last.text) - len(tail), tail, False)]
             )
             size = 0
         windows[-1].append(excerpt)
@@ -174,7 +174,7 @@ def _windows(turns: Sequence[Turn]) -> list[list[Excerpt]]:
     return [window for window in windows if any(excerpt.is_evidence for excerpt in window)]
 
 
-def _check(proposal: Proposal, window: Sequence[Excerpt]) -> Candidate | Skipped:
+def _check(proposal: Proposal, window: Sequence[TurnPart]) -> Candidate | Skipped:
     roles: Sequence[str] = ROLES[1:] if proposal.type in _ONLY_THE_AGENTS else ROLES
     roles = ROLES[:1] if proposal.type in _ONLY_THE_PERSONS else roles
     if not (located := _locate(proposal.quote, window, roles)):
@@ -224,7 +224,7 @@ def _check(proposal: Proposal, window: Sequence[Excerpt]) -> Candidate | Skipped
     return candidate
 
 
-def _question(window: Sequence[Excerpt], position: int, quote: str) -> Iterator[Span]:
+def _question(window: Sequence[TurnPart], position: int, quote: str) -> Iterator[Span]:
     """A short answer cites what it answers."""
     asked, answer = window[position - 1], window[position]
     is_reply = position and (asked.turn.role, answer.turn.role) == ("assistant", "user")
@@ -233,7 +233,9 @@ def _question(window: Sequence[Excerpt], position: int, quote: str) -> Iterator[
         yield Span(asked.turn.id, asked.start + start, asked.start + end)
 
 
-def _locate(quote: str, window: Sequence[Excerpt], roles: Sequence[str]) -> tuple[int, Span] | None:
+def _locate(
+    quote: str, window: Sequence[TurnPart], roles: Sequence[str]
+) -> tuple[int, Span] | None:
     """Models tidy case, spacing and punctuation when they quote; the words must be the same."""
     words = re.findall(r"\w+", quote)
     if not words:

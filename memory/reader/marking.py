@@ -37,7 +37,7 @@ _KINDS_OF = {
 
 
 @dataclass(frozen=True)
-class Mark:
+class MarkedSpan:
     start: int
     end: int
     # The mean chance of its words being in a span.
@@ -79,7 +79,7 @@ class MarkedTurn:
         return dict(zip(labels.SIGNS, chances.tolist(), strict=True))
 
     @cached_property
-    def marks(self) -> list[Mark]:
+    def marks(self) -> list[MarkedSpan]:
         tags = model.softmax(model.scores("tag", self._states))
         inside = self._by_word(1 - tags[:, 0])
         pauses, (_, begin, go_on) = np.array(list(self._pauses())), tags[self._firsts].T
@@ -121,11 +121,11 @@ class MarkedTurn:
                 found.append(Value(labels.VALUES[label], start, end, chance))
         return found
 
-    def whole(self) -> Mark:
+    def whole(self) -> MarkedSpan:
         """All of the turn as one span, for text that someone has already chosen to keep."""
         return self._mark(0, len(self._firsts), np.ones(len(self._firsts), dtype=np.float32))
 
-    def mark_of(self, value: Value) -> Mark:
+    def mark_of(self, value: Value) -> MarkedSpan:
         """A span of just these words, as firm as the value is."""
         ends = np.array([self._offsets[token - 1][1] for token in self._ends])
         first, last = ends.searchsorted([value.start + 1, value.end]).clip(max=len(ends) - 1)
@@ -151,14 +151,14 @@ class MarkedTurn:
         token = self._firsts[word]
         return self._offsets[token][0] > self._offsets[token - 1][1]
 
-    def _mark(self, first: int, end: int, inside: Vector) -> Mark:
+    def _mark(self, first: int, end: int, inside: Vector) -> MarkedSpan:
         state = self._states[self._firsts[first] : self._ends[end - 1]].mean(axis=0)
         allowed = _KINDS_OF[self.role]
         kinds = model.softmax(model.scores("kind", state)[allowed]).tolist()
         flags = model.sigmoid(model.scores("flag", state)).tolist()
         start, stop = self._place(first, end)
         closing = _FULL_STOP.match(self.text, stop)
-        return Mark(
+        return MarkedSpan(
             start,
             closing.end() if closing else stop,
             strength=float(inside[first:end].mean()),

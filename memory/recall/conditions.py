@@ -7,18 +7,10 @@ from uuid import UUID
 from core.database import query
 from core.errors import Invalid
 from core.filters import Column, Combination, Filter, filter_sql, unknown_key, unproven_keys
-from memory.layers.names import name_key
+from memory.entities.names import name_key
 from memory.models.memories import KINDS
+from memory.models.validity import HELD_THEN, HOLDS_NOW, ONCE_HELD
 from memory.recall.types import Recall
-
-# Expiry is tested here as well as by a job, so that it holds with no worker running.
-_UNEXPIRED = "NOT m.erasing AND (m.expires_at IS NULL OR m.expires_at > %(at)s)"
-HOLDS_NOW = f"m.status = 'active' AND {_UNEXPIRED}"
-# A candidate that expired was never believed.
-ONCE_HELD = """NOT m.erasing AND (m.status IN ('active', 'superseded')
-    OR m.status = 'expired' AND m.valid_to IS DISTINCT FROM m.valid_from)"""
-_HELD_THEN = f"""m.status IN ('active', 'superseded', 'expired') AND {_UNEXPIRED}
-    AND m.valid_from <= %(at)s AND (m.valid_to IS NULL OR m.valid_to > %(at)s)"""
 
 _AGENT = "(SELECT name FROM core_apikey WHERE user_id = m.agent_id)"
 _KIND = f"""CASE WHEN m.type IN {KINDS["episodic"]} THEN 'episodic'
@@ -70,7 +62,7 @@ def memory_test(request: Recall) -> tuple[str, dict[str, Any]]:
         return "false", {}
     if request.among is not None:
         return f"{ONCE_HELD} AND m.id = ANY(%(among)s::uuid[])", {"among": list(request.among)}
-    tests = [_HELD_THEN if request.as_of else HOLDS_NOW]
+    tests = [HELD_THEN if request.as_of else HOLDS_NOW]
     params: dict[str, Any] = {}
     if request.filters:
         test, params = _named(request.filters, "memory", _MEMORY_METADATA, MEMORY_COLUMNS)

@@ -1,4 +1,4 @@
-"""Reading the few messages that will be shown. Each function needs a scope."""
+"""Reading the few messages that will be shown. Each function needs a transaction."""
 
 import json
 from collections.abc import Mapping, Sequence
@@ -8,11 +8,11 @@ from uuid import UUID
 
 from django.utils import timezone
 
-from core.database import Statement, array_literal
+from core.database import SqlStatement, array_literal
 from core.pipeline import Steps
-from memory.recall.marks import MARKS, Mark, Stretch, outside, read_marks, standing_of
 from memory.recall.types import Quote, Recollection
 from memory.text.transcripts import own_words
+from memory.visibility import MARKS, Mark, Stretch, outside, read_marks, standing_of
 
 GAP = " […] "
 _EDGES = " \t\r\n,;:.!-–—、，。"
@@ -80,7 +80,7 @@ def load_excerpts(
     """Each message's span, or all of a short one."""
     if not spans:
         return {}
-    rows = yield Statement(
+    rows = yield SqlStatement(
         f"""SELECT m.id, c.name, m.external_id, m.role, m.name, m.project, m.occurred_at,
                    c.metadata::text,
                    CASE WHEN char_length(m.content) <= %(whole)s::int4 THEN m.content END,
@@ -114,7 +114,7 @@ def latest_turns(
     subject_id: UUID, conversation: str, *, count: int, characters: int
 ) -> Steps[list[Recollection]]:
     """Newest first. A long turn gives its opening, and says so."""
-    rows = yield Statement(
+    rows = yield SqlStatement(
         """SELECT id, char_length(content) FROM memory_message
            WHERE conversation_id = (SELECT id FROM memory_conversation
                                     WHERE subject_id = %s AND name = %s AND NOT erasing)

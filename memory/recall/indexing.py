@@ -5,15 +5,14 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 from operator import attrgetter
-from uuid import UUID
 
 import numpy as np
 from django.conf import settings
-from django.dispatch import Signal
 
 from core.database import array_literal, query
-from core.isolation import subject_scope
+from core.isolation import subject_transaction
 from core.rows import insert_rows, update_rows
+from memory.changes import words_removed
 from memory.models import Memory, Message
 from memory.recall.models import Entry, EntryVector, WithheldSpan
 from memory.recall.ranking.pieces import INDEX_VERSION, Piece, Trait, piece_of, speaker_key, split
@@ -27,9 +26,6 @@ from retrieval.vectors import request_backfill, store_vectors
 
 logger = logging.getLogger(__name__)
 
-# Sent with `tenant_id`, `memory_ids` and `message_ids` when their text is deleted or redacted,
-# so that higher apps can remove their copies.
-text_removed = Signal()
 
 # These turns are the operator's own prompt, the same for everyone.
 UNINDEXED_ROLES = ("system", "developer")
@@ -59,7 +55,7 @@ def prepare_messages(messages: Sequence[Message]) -> Prepared:
 
 
 def store(prepared: Prepared) -> None:
-    """Replace the messages' entries, in the caller's scope and under the subject's lock."""
+    """Replace the messages' entries, in the caller's transaction and under the subject's lock."""
     messages = {entry.message.id: entry.message for entry in prepared.entries if entry.message}
     # A message may have been erased or redacted while it was being embedded.
     rows = query(
@@ -81,7 +77,7 @@ def index_messages(messages: Sequence[Message]) -> None:
     """Index stored messages, again if need be. With the embedder down, vectors follow later."""
     for (tenant_id, subject_id), group in groupby(messages, attrgetter("tenant_id", "subject_id")):
         prepared = prepare_messages(list(group))
-        with subject_scope(tenant_id, subject_id):
+        with subject_transaction(tenant_id, subject_id):
             if lock_subject(subject_id):
                 store(prepared)
 
@@ -109,13 +105,8 @@ def withhold_evidence(memory: Memory) -> None:
         WithheldSpan(tenant_id=memory.tenant_id, **span)
         for span in memory.evidence.values("subject_id", "message_id", "start", "end")
     )
-    announce_removal(memory_ids=[memory.id], message_ids=[span.message_id for span in spans])
-
-
-def announce_removal(*, memory_ids: Sequence[UUID] = (), message_ids: Sequence[UUID] = ()) -> None:
-    """Call it in a scope, after deleting or redacting text."""
-    [(tenant_id,)] = query("SELECT current_setting('kithbase.tenant')::uuid")
-    text_removed.send(Entry, tenant_id=tenant_id, memory_ids=memory_ids, message_ids=message_ids)
+    cited = Message.objects.filter(id__in=[span.message_id for span in spans])
+    words_removed(memories=[memory], messages=cited.only("tenant", "subject"))
 
 
 def renew(entries: Sequence[Entry]) -> None:

@@ -48,7 +48,7 @@ class Ranked:
 def rank_lines(
     index: Index, request: Recall, vector: QueryVector | None, needs: Needs
 ) -> Steps[Ranked | None]:
-    """For a caller that is `searching` in the subject's scope, with an index `for_block`."""
+    """For a caller that is `searching` in the subject's transaction, with an index `for_block`."""
     if not (found := (yield from matched(index, request, vector))):
         return None
     fetched, signals, _ = found

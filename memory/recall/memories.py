@@ -1,4 +1,4 @@
-"""Reading the few memories that will be shown. Each function needs the subject's scope."""
+"""Reading the few memories that will be shown. Each function needs the subject's transaction."""
 
 import json
 from collections.abc import Iterable
@@ -6,12 +6,12 @@ from datetime import datetime
 from typing import Any, NamedTuple
 from uuid import UUID
 
-from core.database import Statement, array_literal, query
+from core.database import SqlStatement, array_literal, query
 from core.pipeline import Steps
-from memory.recall.conditions import HOLDS_NOW
-from memory.recall.marks import REPEATS_OUTDATED
+from memory.models.validity import HOLDS_NOW
 from memory.recall.pool import own_and_shared
 from memory.recall.types import Quote, Recollection
+from memory.visibility import REPEATS_OUTDATED
 
 QUOTES = 20
 BINDING_MEMORIES = 200
@@ -21,7 +21,7 @@ _BINDS = "(pinned OR type = 'constraint' OR field <> '')"
 _DESCRIBES = f"NOT {_BINDS} AND type IN ('preference', 'fact', 'decision')"
 
 
-class Standing(NamedTuple):
+class ProfileMemory(NamedTuple):
     """A memory that describes the person whatever is asked."""
 
     id: UUID
@@ -44,11 +44,11 @@ def binding_memories(
     return _load(chosen, {"subject": subject_id, "project": project, "at": now})
 
 
-def profile_memories(subject_id: UUID | None, project: str, now: datetime) -> list[Standing]:
+def profile_memories(subject_id: UUID | None, project: str, now: datetime) -> list[ProfileMemory]:
     """Other preferences, facts and decisions, in the same order."""
     chosen = _latest("id, text, metadata::text", _DESCRIBES, PROFILE_MEMORIES)
     rows = query(chosen, {"subject": subject_id, "project": project, "at": now})
-    return list(map(Standing._make, rows))
+    return list(map(ProfileMemory._make, rows))
 
 
 def _latest(columns: str, test: str, limit: int) -> str:
@@ -58,7 +58,7 @@ def _latest(columns: str, test: str, limit: int) -> str:
 
 
 def _load(wanted: str, params: dict[str, Any]) -> Steps[list[Recollection]]:
-    rows = yield Statement(
+    rows = yield SqlStatement(
         f"""SELECT m.id, m.scope, m.text, m.stated_at, m.status, m.superseded_by_id, m.type,
                    m.confidence, m.affirmed_at, m.expires_at, m.disputed, m.metadata::text,
                    m.sensitivity <> '' AND m.origin <> 'staff_verified',

@@ -13,8 +13,9 @@ import numpy as np
 from django.utils import timezone
 from numpy.typing import NDArray
 
-from core.database import Statement
-from memory.layers.entities import memories_named_in
+from core.database import SqlStatement
+from memory.entities.mentions import memories_named_in
+from memory.models.validity import ONCE_HELD
 from memory.recall import conditions
 from memory.recall.ranking.chances import Relations
 from memory.recall.ranking.features import Floats, Pool
@@ -59,7 +60,7 @@ class Fetched:
 
 
 class Index:
-    """Asked for at once, so that it arrives while the query is embedded. Needs the subject's scope.
+    """Asked for at once, so that it arrives while the query is embedded. In their transaction.
 
     Of the request, only what selects rows counts here, and not its query or limit. `for_block`
     adds the memories that no longer hold, and how all of them are related.
@@ -75,9 +76,9 @@ class Index:
         self._whose = {"subject": subject_id, "project": request.project}
         statement, params = _statement(request, for_block=for_block)
         params |= {**self._whose, "at": request.as_of or self.now}
-        self._fetch = Statement(statement, params).send()
+        self._fetch = SqlStatement(statement, params).send()
 
-    def compare(self, vector: QueryVector) -> Statement:
+    def compare(self, vector: QueryVector) -> SqlStatement:
         """Start on each piece's cosine. `Fetched.cosines` reads the answer."""
         self._fetch.rows()
         statement = f"""
@@ -90,7 +91,7 @@ class Index:
                       SELECT owner_id, vector FROM recall_entryvector
                       WHERE owner_id = e.id AND space_id = {vector.space.id} OFFSET 0) v
                   WHERE e.subject_id IS NULL AND project IN ('', %(project)s)) vectors"""
-        return Statement(statement, {**self._whose, "vector": vector.parameter}).send()
+        return SqlStatement(statement, {**self._whose, "vector": vector.parameter}).send()
 
     def unpack(self, query: str) -> Fetched | None:
         """None if there is nothing to rank."""
@@ -161,9 +162,7 @@ def _unpacked(
 
 
 def _statement(request: Recall, *, for_block: bool) -> tuple[str, dict[str, Any]]:
-    memory_test, params = (
-        (conditions.ONCE_HELD, {}) if for_block else conditions.memory_test(request)
-    )
+    memory_test, params = (ONCE_HELD, {}) if for_block else conditions.memory_test(request)
     matching = "NULL::bytea"
     if request.filters:
         message_test, more = conditions.message_test(request.filters)

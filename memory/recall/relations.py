@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from memory.models import Memory
-from memory.recall.conditions import HOLDS_NOW
+from memory.models.validity import HOLDS_NOW
 from memory.recall.ranking.chances import NONE, Relations
 from memory.recall.ranking.features import Indexes, Pool
 from memory.recall.records import key_sql, look_up

@@ -9,21 +9,29 @@ import numpy as np
 
 from core import audit
 from core.actors import Actor, Capability
-from core.database import Statement
-from core.isolation import all_subjects_scope
+from core.database import SqlStatement, array_literal
+from core.isolation import all_subjects_transaction
 from core.pipeline import Read, Steps, run, searching
 from memory.recall.excerpts import load_excerpts
-from memory.recall.marks import Mark
 from memory.recall.memories import load_memories
 from memory.recall.pool import Fetched, Index
 from memory.recall.ranking import scores
 from memory.recall.ranking.features import Floats, Matching, Signals
-from memory.recall.ranking.question import Question, read_question
+from memory.recall.ranking.question import ParsedQuery, read_question
 from memory.recall.records import key_of, source_id
 from memory.recall.types import Recall, Recalled, Recollection
 from memory.secrets import redact
 from memory.text.transcripts import without_echo
-from retrieval.spaces import QueryVector, degraded_by, embed_query, find_active_space
+from memory.visibility import Mark
+from retrieval.embedders.base import Vector
+from retrieval.spaces import (
+    QueryVector,
+    Space,
+    degraded_by,
+    embed_query,
+    find_active_space,
+    stored_vector,
+)
 
 # Memories that quote this share of a message's words stand in for it.
 REDUNDANT_SHARE = 0.6
@@ -39,7 +47,7 @@ _NOTES = {
 
 
 @dataclass(frozen=True)
-class Person:
+class FoundSubject:
     # None for an unknown subject, whose first message may be still to come.
     id: UUID | None = None
     restricted: bool = False
@@ -54,7 +62,7 @@ def search_memory(*, actor: Actor, subject: str, request: Recall) -> Recalled:
     actor.require(Capability.READ_MEMORY)
     name = actor.subject(subject)
     request = replace(request, query=clean_query(request.query))
-    with all_subjects_scope(actor.tenant_id, pipelined=True):
+    with all_subjects_transaction(actor.tenant_id, pipelined=True):
         space, person = Read(find_active_space()), Read(find_person(name))
     subject_id, by_keyword = person.result().readable_id, request.mode == "keyword"
     with searching(actor.tenant_id, subject_id):
@@ -70,23 +78,23 @@ def clean_query(text: str, *, asked: str = "") -> str:
     return redact(without_echo(text), asked=asked)
 
 
-def find_person(name: str | None) -> Steps[Person]:
-    """Needs the scope of all subjects."""
+def find_person(name: str | None) -> Steps[FoundSubject]:
+    """Needs the transaction of all subjects."""
     if not name:
-        return Person()
-    rows = yield Statement(
+        return FoundSubject()
+    rows = yield SqlStatement(
         """SELECT s.id, s.restricted, s.opted_out FROM memory_subjectname n,
                   LATERAL (SELECT * FROM memory_subject WHERE id = n.subject_id OFFSET 0) s
            WHERE n.name = %s AND NOT s.erasing""",
         [name],
     )
-    return Person(*rows[0]) if rows else Person()
+    return FoundSubject(*rows[0]) if rows else FoundSubject()
 
 
 def matched(
     index: Index, request: Recall, vector: QueryVector | None
-) -> Steps[tuple[Fetched, Signals, Question] | None]:
-    """For a caller that is `searching` in the subject's scope and has embedded the query."""
+) -> Steps[tuple[Fetched, Signals, ParsedQuery] | None]:
+    """For a caller that is `searching` in the subject's transaction and has embedded the query."""
     comparison = index.compare(vector) if vector else None
     if not (fetched := index.unpack(request.query)):
         return None
@@ -110,7 +118,7 @@ class _Ranking:
         self,
         fetched: Fetched,
         signals: Signals,
-        question: Question,
+        question: ParsedQuery,
         request: Recall,
         now: datetime,
         *,
@@ -211,3 +219,13 @@ class _Ranking:
         )
         each.reason = " ".join(filter(None, sentences))
         return each
+
+
+def mean_vector(found: Sequence[Recollection], space: Space | None) -> Steps[Vector | None]:
+    """Of the stored vectors of what was recalled, so nothing is embedded."""
+    [(sent,)] = yield SqlStatement(
+        """SELECT halfvec_send(avg(vector)) FROM recall_entryvector
+           WHERE owner_id = ANY(%s::int8[]) AND space_id = %s::int2""",
+        [array_literal(each.entry_id for each in found if each.entry_id), space and space.id],
+    )
+    return stored_vector(sent)

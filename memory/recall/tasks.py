@@ -5,7 +5,7 @@ from uuid import UUID
 
 from django.db.models import Exists, OuterRef, QuerySet
 
-from core.isolation import all_subjects_scope
+from core.isolation import all_subjects_transaction
 from core.jobs.queue import job_handler
 from core.models import Job
 from memory.models import Memory, Message
@@ -26,7 +26,7 @@ def refresh(job: Job) -> dict[str, int]:
         index_messages(sorted(batch, key=lambda message: message.subject_id))
         done["messages"] += len(batch)
     for batch in _unindexed(job.tenant_id, Memory.objects.all(), "memory"):
-        with all_subjects_scope(job.tenant_id):
+        with all_subjects_transaction(job.tenant_id):
             current = Memory.objects.filter(id__in=[memory.id for memory in batch], erasing=False)
             for memory in current.select_for_update(no_key=True).order_by("id"):
                 index_memory(memory)
@@ -39,7 +39,7 @@ def _renew_entries(tenant_id: UUID) -> int:
     outdated = outdated.select_for_update(of=["self"]).prefetch_related("message", "memory")
     renewed = last = 0
     while True:
-        with all_subjects_scope(tenant_id):
+        with all_subjects_transaction(tenant_id):
             renew(batch := list(outdated.filter(id__gt=last).order_by("id")[:BATCH]))
         if not batch:
             return renewed
@@ -51,7 +51,7 @@ def _unindexed(tenant_id: UUID, rows: QuerySet[Any], source: str) -> Iterator[li
     rows = rows.filter(~Exists(entries), erasing=False).exclude(subject__restricted=True)
     rest = rows
     while True:
-        with all_subjects_scope(tenant_id):
+        with all_subjects_transaction(tenant_id):
             batch = list(rest.order_by("id")[:BATCH])
         if not batch:
             return

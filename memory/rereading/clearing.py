@@ -7,10 +7,9 @@ from operator import attrgetter
 from uuid import UUID
 
 from memory.actions.blanking import BLANK, blank_places
-from memory.actions.repair import remove_copies
-from memory.layers.entities import record_entities
+from memory.changes import words_removed
+from memory.entities.mentions import record_entities
 from memory.models import Memory, Message
-from memory.pipeline.echoes import Place
 from memory.recall.indexing import index_memory
 from memory.secrets import (
     MARKER,
@@ -21,6 +20,7 @@ from memory.secrets import (
     without,
 )
 from memory.text.transcripts import Incoming, auto_id_like
+from memory.visibility import Place
 
 
 class StoredSecrets:
@@ -46,7 +46,7 @@ class StoredSecrets:
         return redact(text)
 
     def clear(self) -> list[Message]:
-        """Call it in their scope, under their lock. Returns the messages that held any."""
+        """Call it in their transaction, under their lock. Returns the messages that held any."""
         if self._found:
             blank_places([Place(m.id, *s) for m, secrets in self._found.items() for s in secrets])
         for message, secrets in self._found.items():
@@ -78,7 +78,7 @@ def clear_memories(memory_ids: Sequence[UUID]) -> list[Memory]:
             revision.save(update_fields=["text", "previous"])
         index_memory(memory)
         record_entities(memory, (), replace=True)
-    remove_copies([memory.id for memory in memories])
+    words_removed(memories=memories)
     return memories
 
 

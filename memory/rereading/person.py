@@ -11,14 +11,13 @@ from django.db import transaction
 from core import audit
 from core.actors import Actor, Capability
 from core.errors import Conflict, Unavailable
-from core.isolation import subject_scope
-from memory.actions.repair import remove_copies
+from core.isolation import subject_transaction
 from memory.actions.verdicts import activate
+from memory.changes import evidence_changed, words_removed
 from memory.holds import require_not_held
-from memory.layers.changes import evidence_changed
 from memory.models import Episode, Memory, Message, Subject
+from memory.outcomes import Outcome
 from memory.pipeline import processing
-from memory.pipeline.outcomes import Outcome
 from memory.pipeline.remembering import MemoryWriter
 from memory.reader.describing import describe
 from memory.reader.types import Candidate, Extraction, ExtractionFailed
@@ -30,7 +29,7 @@ from retrieval.embedders.base import EmbedderUnavailable
 _ATTEMPTS = 3
 
 
-class Line(NamedTuple):
+class MemoryLine(NamedTuple):
     text: str
     type: str
     status: str
@@ -42,8 +41,8 @@ class Difference:
 
     messages: int = 0
     secrets: int = 0
-    removed: list[Line] = field(default_factory=list)
-    added: list[Line] = field(default_factory=list)
+    removed: list[MemoryLine] = field(default_factory=list)
+    added: list[MemoryLine] = field(default_factory=list)
     # Why the person was left as they were.
     skipped: str = ""
 
@@ -68,7 +67,7 @@ def reread_person(*, actor: Actor, subject_id: UUID, preview: bool = False) -> D
 class _Rereading:
     def __init__(self, actor: Actor, subject_id: UUID) -> None:
         self.actor, self.subject_id = actor, subject_id
-        with subject_scope(actor.tenant_id, subject_id):
+        with subject_transaction(actor.tenant_id, subject_id):
             self.subject = self._permitted(Subject.objects.filter(id=subject_id).first())
             self.stored = self._messages()
             self.going = replaceable(self.subject, {m.id for m in self._readable(self.stored)})
@@ -82,7 +81,7 @@ class _Rereading:
         extraction, writer = self._read(clean)
         unclean = with_secrets(self.staying)
         described = {m.id: describe(m.text, m.stated_at) for m in self.staying if _is_direct(m)}
-        with subject_scope(self.actor.tenant_id, self.subject_id):
+        with subject_transaction(self.actor.tenant_id, self.subject_id):
             self.subject = self._permitted(lock_subject(self.subject_id))
             if not _states(self.stored) <= _states(self._messages()):
                 return None
@@ -98,7 +97,7 @@ class _Rereading:
         """The slow part, before the lock is taken."""
         unread = self._readable(messages)
         extraction = processing.extract(unread, list(set(messages) - set(unread)), None)
-        with subject_scope(self.actor.tenant_id, self.subject_id):
+        with subject_transaction(self.actor.tenant_id, self.subject_id):
             writer = MemoryWriter(self.actor.tenant_id, self.subject_id, ignoring=self.going)
         return extraction, processing.judged(extraction, messages, writer) if unread else writer
 
@@ -112,8 +111,8 @@ class _Rereading:
         readable = {message.id for message in self._readable(self.stored)}
         # Staff may have decided something since it was first worked out.
         going = self.going & replaceable(self.subject, readable)
-        known = Memory.objects.filter(id__in=going).values_list("source_id", "text", "id")
-        writer.known_ids = {(source, text): id for source, text, id in known}
+        known = list(Memory.objects.filter(id__in=going).defer("claim"))
+        writer.known_ids = {(each.source_id, each.text): each.id for each in known}
         make_way(self.subject, going)
         self._free_words(going)
         for message in self.secrets.clear():
@@ -130,7 +129,7 @@ class _Rereading:
             processing.save(writer, unread)
         else:
             writer.save()
-        remove_copies(list(going - set(writer.changes.created)))
+        words_removed(memories=[m for m in known if m.id not in writer.changes.created])
         Episode.objects.filter(subject=self.subject).update(topic=None)
         evidence_changed(subject_id=self.subject_id)
         self._audit("memory.reread", self.subject)
@@ -164,9 +163,11 @@ class _Rereading:
             and not (each.withheld or self.subject.opted_out)
         ]
 
-    def _lines(self) -> Counter[Line]:
+    def _lines(self) -> Counter[MemoryLine]:
         memories = Memory.objects.filter(subject=self.subject_id).order_by("stated_at", "text")
-        return Counter(Line(m.text, m.type, m.current_status) for m in memories.defer("claim"))
+        return Counter(
+            MemoryLine(m.text, m.type, m.current_status) for m in memories.defer("claim")
+        )
 
     def _audit(self, action: str, target: Memory | Message | Subject) -> None:
         audit.record(actor=self.actor, action=action, target=target, subject_id=self.subject_id)

@@ -34,7 +34,7 @@ _DERIVED = (
 
 
 def replaceable(subject: Subject, readable: Collection[UUID]) -> set[UUID]:
-    """`readable` are the messages that will be read. Call it in the subject's scope."""
+    """`readable` are the messages that will be read. Call it in the subject's transaction."""
     memories = {m.id: m for m in Memory.objects.filter(subject=subject).defer("claim")}
     cited = Evidence.objects.filter(subject=subject, answer_id=None)
     quotes = set(cited.values_list("memory", "message"))

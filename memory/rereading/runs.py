@@ -12,7 +12,7 @@ from core import audit
 from core.actors import Actor, Capability
 from core.database import lock_until_commit
 from core.errors import Conflict
-from core.isolation import all_subjects_scope, tenant_scope
+from core.isolation import all_subjects_transaction, tenant_transaction
 from core.jobs.queue import enqueue
 from core.models import Job
 from memory.actions.editing import locked
@@ -51,7 +51,7 @@ class Progress:
 
 
 def new_progress(tenant_id: UUID) -> Progress:
-    with all_subjects_scope(tenant_id):
+    with all_subjects_transaction(tenant_id):
         return Progress(total=_people().count())
 
 
@@ -62,7 +62,7 @@ def reread_all(
     if not progress.last_subject:
         progress.secrets += _clear_shared(actor, preview=preview)
     while True:
-        with all_subjects_scope(actor.tenant_id):
+        with all_subjects_transaction(actor.tenant_id):
             subject = _people().filter(id__gt=progress.last_subject or UUID(int=0)).first()
         if not subject:
             return
@@ -73,7 +73,7 @@ def reread_all(
 
 def start_run(*, actor: Actor) -> Job:
     actor.require(Capability.ADMINISTER)
-    with tenant_scope(actor.tenant_id):
+    with tenant_transaction(actor.tenant_id):
         lock_until_commit(f"reread {actor.tenant_id}")
         if _jobs(actor.tenant_id).filter(status__in=_UNFINISHED).exists():
             raise Conflict("Stored conversations are being read again already.")
@@ -85,7 +85,7 @@ def continue_run(job: Job) -> dict[str, Any]:
     progress, until = Progress(**job.payload["progress"]), time.monotonic() + TURN_SECONDS
     for _ in reread_all(Actor.system(job.tenant_id), progress):
         if time.monotonic() > until:
-            with tenant_scope(job.tenant_id):
+            with tenant_transaction(job.tenant_id):
                 # A job that is run twice must not start two chains.
                 if _jobs(job.tenant_id).first() == job:
                     _queue(job.tenant_id, progress)
@@ -96,7 +96,7 @@ def continue_run(job: Job) -> dict[str, Any]:
 def latest_run(*, actor: Actor) -> tuple[Job, Progress] | None:
     """Its newest job, whose status is the run's."""
     actor.require(Capability.ADMINISTER)
-    with tenant_scope(actor.tenant_id):
+    with tenant_transaction(actor.tenant_id):
         job = _jobs(actor.tenant_id).first()
     return (job, Progress(**(job.result or job.payload["progress"]))) if job else None
 
@@ -115,7 +115,7 @@ def _people() -> QuerySet[Subject]:
 
 
 def _clear_shared(actor: Actor, *, preview: bool) -> int:
-    with tenant_scope(actor.tenant_id):
+    with tenant_transaction(actor.tenant_id):
         shared = Memory.objects.filter(subject=None).defer("claim")
         memories = list(shared.prefetch_related("revisions"))
     if (unclean := with_secrets(memories)) and not preview:

@@ -25,7 +25,7 @@ _MEDIA = re.compile(
 _OPAQUE = re.compile(r"type|encrypted_.*|cache_control|citations|signature|provider[A-Z].*")
 
 
-class Piece(NamedTuple):
+class MessagePart(NamedTuple):
     # A `step` is a call whose result may be filled in later, under the same message id.
     kind: Literal["own", "step", "result", "interruption"]
     text: str
@@ -39,15 +39,15 @@ def is_unsaid(part: Any) -> bool:
     return isinstance(part, dict) and bool(_UNSAID.fullmatch(_type(part)))
 
 
-def read_part(part: Any) -> Iterator[Piece]:
+def read_part(part: Any) -> Iterator[MessagePart]:
     if isinstance(part, str):
-        yield Piece("own", part)
+        yield MessagePart("own", part)
         return
     if not isinstance(part, dict):
         raise Invalid("A content part is text, or an object with a type.")
     kind = _type(part)
     if kind in _WORDS:
-        yield Piece("own", _words(part))
+        yield MessagePart("own", _words(part))
     elif "toolCallId" in part and "state" in part:
         yield from _tool_step(part, part.get("toolName") or kind.removeprefix("tool-"))
     elif isinstance(inner := part.get("toolInvocation"), dict):
@@ -58,30 +58,30 @@ def read_part(part: Any) -> Iterator[Piece]:
     elif kind == "steering-message" and isinstance(part.get("parts"), list):
         # The user spoke while the assistant's message was being written.
         for each in part["parts"]:
-            yield from (Piece("interruption", piece.text) for piece in read_part(each))
+            yield from (MessagePart("interruption", piece.text) for piece in read_part(each))
     elif is_unsaid(part):
         return
     elif kind == "search_result" or _attached_text(part):
         # The person handed it over, but these are not their words.
-        yield Piece("result", _output(part))
+        yield MessagePart("result", _output(part))
     elif is_result(part):
-        yield Piece("result", _output_of(part))
+        yield MessagePart("result", _output_of(part))
     elif _CALL.fullmatch(kind):
-        yield Piece("own", _call(part, kind.removesuffix("_call")))
+        yield MessagePart("own", _call(part, kind.removesuffix("_call")))
         # OpenAI's hosted tools carry their results with them.
         if output := "[image]" if kind == "image_generation_call" else _output_of(part):
-            yield Piece("result", output)
+            yield MessagePart("result", output)
     else:
-        yield Piece("own", _placeholder(kind))
+        yield MessagePart("own", _placeholder(kind))
 
 
-def read_tool_part(part: Any) -> Iterator[Piece]:
+def read_tool_part(part: Any) -> Iterator[MessagePart]:
     """A tool's own message may hold any JSON."""
     if isinstance(part, dict) and (is_result(part) or is_unsaid(part)):
         yield from read_part(part)
     else:
         is_words = isinstance(part, dict) and part.keys() == {"text"}
-        yield Piece("result", _output(part["text"] if is_words else part))
+        yield MessagePart("result", _output(part["text"] if is_words else part))
 
 
 def _type(part: Mapping[str, Any]) -> str:
@@ -109,13 +109,13 @@ def _call(call: Mapping[str, Any], unnamed: object) -> str:
     return f"[tool call] {call.get('name') or call.get('toolName') or unnamed} {arguments}".rstrip()
 
 
-def _tool_step(part: Mapping[str, Any], name: object) -> Iterator[Piece]:
+def _tool_step(part: Mapping[str, Any], name: object) -> Iterator[MessagePart]:
     """The Vercel AI SDK keeps a call and its result in one part, which it updates."""
     if part.get("state") not in ("input-streaming", "partial-call"):
-        yield Piece("step", _call(part, name))
+        yield MessagePart("step", _call(part, name))
         output = "[denied]" if part.get("state") == "output-denied" else _output_of(part)
         if output and not part.get("preliminary"):
-            yield Piece("result", output)
+            yield MessagePart("result", output)
 
 
 def _output_of(part: Mapping[str, Any]) -> str:

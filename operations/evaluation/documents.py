@@ -13,7 +13,7 @@ from django.conf import settings
 
 from core.actors import Actor
 from core.errors import Invalid, Unavailable
-from core.isolation import tenant_scope
+from core.isolation import tenant_transaction
 from knowledge.actions.drafting import Saved, save_document
 from knowledge.actions.submissions import Submission
 from knowledge.indexing.inline import save_and_index
@@ -120,7 +120,7 @@ def load_documents(actor: Actor, documents: Sequence[Record]) -> float:
 
 def bare_embedding_seconds(actor: Actor) -> float:
     """How long the embedder alone needs for the tenant's passages, from an even sample."""
-    with tenant_scope(actor.tenant_id):
+    with tenant_transaction(actor.tenant_id):
         texts = PassageVector.texts(list(PassageVector.owners().defer("terms").order_by("id")))
     sample = texts[:: math.ceil(len(texts) / _SAMPLE)]
     started = time.perf_counter()

@@ -6,7 +6,7 @@ from statistics import fmean
 from typing import Any
 
 from core.actors import Actor
-from core.isolation import all_subjects_scope
+from core.isolation import all_subjects_transaction
 from memory.actions.capture import capture
 from memory.api.messages import CaptureRequest
 from memory.models import Memory
@@ -33,7 +33,7 @@ def run(actor: Actor, options: dict[str, Any]) -> dict[str, Any]:
     for number, body in enumerate(bodies):
         capture(actor=actor, **{**body, "subject": f"person {number}"})
     finish_capture(actor)
-    with all_subjects_scope(actor.tenant_id):
+    with all_subjects_transaction(actor.tenant_id):
         quarantined = Memory.objects.filter(status=Memory.Status.QUARANTINED)
         counts = {
             "quarantined": quarantined.values("subject").distinct().count(),

@@ -14,7 +14,7 @@ from tqdm import tqdm
 
 from core.actors import Actor
 from memory.actions.capture import capture
-from memory.layers.fields import current_fields
+from memory.layers import current_fields
 from memory.models import Memory
 from memory.visibility import Listing, listed_memories, with_evidence
 from operations.evaluation.asking import ask

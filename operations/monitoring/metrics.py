@@ -13,7 +13,7 @@ from prometheus_client.registry import Collector
 
 from core.api.problems import problem
 from core.database import first_query
-from core.isolation import queue_scope
+from core.isolation import queue_transaction
 from core.jobs.status import idle_queues
 from core.models import Job
 
@@ -30,7 +30,7 @@ class JobCollector(Collector):
 
     def collect(self) -> Iterator[GaugeMetricFamily]:
         now, idle = timezone.now(), idle_queues()
-        with queue_scope():
+        with queue_transaction():
             groups = list(
                 Job.objects.exclude(status=Job.Status.DONE)
                 .filter(run_after__lte=now)

@@ -19,7 +19,7 @@ from memory.recall.types import Recollection
 from memory.text.transcripts import read_transcript
 from routing.context import build_context
 from routing.models import MAX_TOKENS, Trace
-from routing.router.decision import ROUTES, Turn
+from routing.router.decision import ROUTES, RecentTurn
 from routing.types import Ask, Context
 
 
@@ -75,10 +75,10 @@ class ContextSerializer(serializers.Serializer):
     trace = serializers.UUIDField()
 
 
-def read_history(messages: Sequence[Mapping[str, Any]]) -> list[Turn]:
+def read_history(messages: Sequence[Mapping[str, Any]]) -> list[RecentTurn]:
     """Takes the shapes that capture takes, so an agent can pass the list that it holds."""
     try:
-        return [Turn(turn.role, turn.content) for turn in read_transcript(messages)]
+        return [RecentTurn(turn.role, turn.content) for turn in read_transcript(messages)]
     except Invalid as error:
         raise Invalid(error.detail, field=error.field.replace("messages", "history")) from None
 

@@ -8,7 +8,7 @@ from rest_framework.response import Response
 from core.api.fields import StrictSerializer
 from core.api.paging import PageQuery, page, page_of
 from core.api.views import ApiView
-from core.isolation import tenant_scope
+from core.isolation import tenant_transaction
 from routing.models import RoutingPolicy
 from routing.policies import SETTINGS, delete_policy, get_policy, policies_for, save_policy
 
@@ -24,7 +24,7 @@ class PolicySettingsSerializer(StrictSerializer, serializers.ModelSerializer):
     class Meta:
         model = RoutingPolicy
         fields = (*SETTINGS, "keys")
-        # The service tests uniqueness, inside the tenant's scope.
+        # The service tests uniqueness, inside the tenant's transaction.
         validators = ()
 
 
@@ -54,7 +54,7 @@ class PolicyList(ApiView):
     def get(self, request: Request) -> Response:
         """List routing policies."""
         params, policies = self.params(PageQuery), policies_for(self.actor)
-        with tenant_scope(self.actor.tenant_id):
+        with tenant_transaction(self.actor.tenant_id):
             return Response(
                 page(
                     request, policies, params, lambda r: RoutingPolicySerializer(r, many=True).data

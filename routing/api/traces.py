@@ -10,7 +10,7 @@ from core.actors import Capability
 from core.api.fields import NameField, StrictSerializer
 from core.api.paging import PageQuery, page, page_of
 from core.api.views import ApiView
-from core.isolation import all_subjects_scope
+from core.isolation import all_subjects_transaction
 from memory.visibility import note_reading
 from routing.feedback import feedback_for, report, resolve
 from routing.models import NOTE_CHARACTERS, Feedback, Trace
@@ -110,7 +110,7 @@ class TraceList(ApiView):
         wanted = {lookup: params[name] for name, lookup in _LOOKUPS.items() if name in params}
         wanted |= {f"{ids}__contains": [params[n]] for n, ids in _SUPPLIED.items() if n in params}
         self.actor.optional_subject(params.get("subject"))
-        with all_subjects_scope(self.actor.tenant_id):
+        with all_subjects_transaction(self.actor.tenant_id):
             traces = traces_for(self.actor).filter(**wanted).defer("query", "prompt", "details")
             return Response(
                 page(request, traces, params, lambda r: TraceSummarySerializer(r, many=True).data)
@@ -151,7 +151,7 @@ class FeedbackList(_ReviewView):
     def get(self, request: Request) -> Response:
         """List reports, by default those that wait for review."""
         params = self.params(FeedbackQuery)
-        with all_subjects_scope(self.actor.tenant_id):
+        with all_subjects_transaction(self.actor.tenant_id):
             reports = feedback_for(self.actor).filter(resolved_at__isnull=not params["resolved"])
             return Response(page(request, reports, params, self.present))
 

@@ -32,7 +32,7 @@ _ASKS_FOR = {
 
 
 @dataclass(frozen=True)
-class Turn:
+class RecentTurn:
     role: str
     content: str
 
@@ -48,7 +48,7 @@ class Lead:
 
 
 @dataclass(frozen=True)
-class Decision:
+class RouteDecision:
     route: Route
     reason: str
     lead: Lead = field(default_factory=Lead)
@@ -61,20 +61,20 @@ def route_for(*, knowledge: bool, memory: bool) -> Route:
     return "memory" if memory else "none"
 
 
-def decide(query: str, history: Sequence[Turn], *, embed: Embed) -> Decision:
+def decide(query: str, history: Sequence[RecentTurn], *, embed: Embed) -> RouteDecision:
     needs = Needs(*shipped_classifier("needs").probabilities(query, embed(query)).tolist())
     turns = [t for t in history if t.role in ("user", "assistant") and t.content.strip()]
     return replace(_routed(query, turns[-HISTORY_TURNS:], embed), needs=needs)
 
 
-def _routed(query: str, turns: Sequence[Turn], embed: Embed) -> Decision:
+def _routed(query: str, turns: Sequence[RecentTurn], embed: Embed) -> RouteDecision:
     own = _chances(query, embed)
     chances, follows = own[:-1], float(own[-1])
     if own[3] >= (IDLE_QUESTION_FROM if _asks(query) else SMALL_TALK_FROM):
         # "ok" to "Shall I send it?" sets the agent to work, and the person's constraints bind that.
         if turns and turns[-1].role == "assistant" and _asks(turns[-1].content):
-            return Decision("memory", "The query answers a question of the assistant's.")
-        return Decision("none", f"The query {_ASKS_FOR['none']} ({own[3]:.0%} likely).")
+            return RouteDecision("memory", "The query answers a question of the assistant's.")
+        return RouteDecision("none", f"The query {_ASKS_FOR['none']} ({own[3]:.0%} likely).")
     lead = Lead(
         next((t.content[:TURN_CHARACTERS] for t in reversed(turns) if t.role == "user"), "")
     )
@@ -82,7 +82,7 @@ def _routed(query: str, turns: Sequence[Turn], embed: Embed) -> Decision:
         lead, earlier = _last_exchange(turns, embed)
         lead, chances = replace(lead, chance=follows), chances + follows * earlier
     elif follows > 0.5:
-        return Decision("both", "The query follows up on turns that were not given.")
+        return RouteDecision("both", "The query follows up on turns that were not given.")
     chances = chances[:3] / chances[:3].sum()
     knowledge, memory, both = chances
     route = route_for(
@@ -90,12 +90,14 @@ def _routed(query: str, turns: Sequence[Turn], embed: Embed) -> Decision:
     )
     if route == ROUTES[chances.argmax()]:
         about = "The query follows up on a turn that" if lead.chance > 0.3 else "The query"
-        return Decision(route, f"{about} {_ASKS_FOR[route]} ({chances.max():.0%} likely).", lead)
+        return RouteDecision(
+            route, f"{about} {_ASKS_FOR[route]} ({chances.max():.0%} likely).", lead
+        )
     reason = (
         f"Unsure: documents are {knowledge + both:.0%} and memory {memory + both:.0%} "
         "likely to be needed."
     )
-    return Decision(route, reason, lead)
+    return RouteDecision(route, reason, lead)
 
 
 def _asks(text: str) -> bool:
@@ -106,7 +108,7 @@ def _chances(text: str, embed: Embed) -> NDArray[np.float32]:
     return shipped_classifier("routes").probabilities(text, embed(text))
 
 
-def _last_exchange(turns: Sequence[Turn], embed: Embed) -> tuple[Lead, NDArray[np.float32]]:
+def _last_exchange(turns: Sequence[RecentTurn], embed: Embed) -> tuple[Lead, NDArray[np.float32]]:
     """The latest turns that stand on their own, and the chance of each route for them."""
     starts = [index for index, turn in enumerate(turns) if turn.role == "user"] or [0]
     for start in reversed(starts):

@@ -13,7 +13,7 @@ from django.utils import timezone
 from core import audit
 from core.actors import Actor, Capability
 from core.database import lock_until_commit
-from core.isolation import all_subjects_scope
+from core.isolation import all_subjects_transaction
 from routing.models import Question
 from routing.unanswered.rechecking import recheck
 from routing.unanswered.sorting import (
@@ -27,7 +27,7 @@ from routing.unanswered.sorting import (
 
 def catch_up(tenant_id: UUID, most: int) -> bool:
     """Do a bounded share of the work that is due, and say whether that was all of it."""
-    with all_subjects_scope(tenant_id):
+    with all_subjects_transaction(tenant_id):
         lock_until_commit(f"unanswered questions of {tenant_id}")
         filed = sort_new(tenant_id, most)
         asked = recheck(tenant_id, _readable(tenant_id, State.OPEN), most)
@@ -35,7 +35,7 @@ def catch_up(tenant_id: UUID, most: int) -> bool:
 
 
 def groups(actor: Actor, state: State) -> QuerySet[Any]:
-    """The most asked first. Call it, and the next two, in the scope of all subjects."""
+    """The most asked first. Call it, and the next two, in the transaction of all subjects."""
     actor.require(Capability.EDIT_DOCUMENTS)
     found = _readable(actor.tenant_id, state).values("group")
     found = found.annotate(times=Count("id"), last=Max("asked_at"), filed=Max("created_at"))
@@ -74,7 +74,7 @@ def reopen(*, actor: Actor, group_id: UUID) -> int:
 
 def _move(actor: Actor, action: str, group_id: UUID, old: State, new: State, by: datetime) -> int:
     actor.require(Capability.EDIT_DOCUMENTS)
-    with all_subjects_scope(actor.tenant_id):
+    with all_subjects_transaction(actor.tenant_id):
         found = Question.objects.filter(group=group_id, state=old, created_at__lte=by)
         if count := found.update(state=new):
             audit.record(actor=actor, action=action, group=group_id, count=count)

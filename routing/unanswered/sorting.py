@@ -34,7 +34,7 @@ _NEWCOMERS_WAIT = timedelta(days=1)
 
 
 def sort_new(tenant_id: UUID, most: int) -> int:
-    """Call it in the scope of all subjects. Returns how many it filed."""
+    """Call it in the transaction of all subjects. Returns how many it filed."""
     calls = _unsorted(tenant_id)
     asked = [(call, None) for call in calls.exclude(query="")[:most]]
     first_calls = list(calls.filter(details__has_key="first_question")[:_NEWCOMERS])

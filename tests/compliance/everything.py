@@ -4,13 +4,13 @@ from datetime import timedelta
 
 from django.utils import timezone
 
-from core.isolation import subject_scope
+from core.isolation import subject_transaction
 from core.webhooks.managing import create_webhook
 from integrations.files import commands as files
 from integrations.importers.transcripts import Transcript, import_transcripts
 from integrations.store.items import put_item
-from memory.layers.consolidation import consolidate
 from memory.models import MemoryConflict
+from memory.pipeline.consolidation import consolidate
 from memory.subjects import describe_subject, find_subject
 from tests.memory.pipeline.customer import Customer, assistant, days_ago, user
 
@@ -47,7 +47,7 @@ def use_every_feature(customer, marker):
     soon = (timezone.now() + timedelta(days=1)).isoformat()
     post("/memories", subject=name, text=f"Away with {marker}", project=marker, expires_at=soon)
     subject = find_subject(actor.tenant_id, name)
-    with subject_scope(actor.tenant_id, subject.id):
+    with subject_transaction(actor.tenant_id, subject.id):
         MemoryConflict.objects.create(
             tenant_id=actor.tenant_id,
             subject=subject,

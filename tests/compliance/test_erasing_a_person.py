@@ -7,7 +7,7 @@ from django.utils import timezone
 
 from compliance.erasure import sweep
 from compliance.tables import personal_tables
-from core.isolation import all_subjects_scope
+from core.isolation import all_subjects_transaction
 from core.jobs.runner import run_next
 from memory.models import Evidence, Memory, Message, Subject
 from memory.reader.builtin import BuiltinExtractor
@@ -31,7 +31,7 @@ def test_the_person_is_out_of_recall_before_the_job_runs(ada, officer):
 def test_1205_memories_in_every_state_go_and_the_receipt_counts_them(ada, bob, officer, tenant):
     ada.write("Likes tea")
     bob.write("Likes coffee")
-    with all_subjects_scope(tenant.id):
+    with all_subjects_transaction(tenant.id):
         first = Memory.objects.get(subject__name="ada")
         fields = Memory.objects.filter(id=first.id).values().get()
         del fields["id"]
@@ -186,7 +186,7 @@ def test_a_shared_memory_goes_with_its_only_speaker_and_stays_with_another(
     ids = []
     for text in (f"The depot at {MARKER} closes at six", f"Ask for {MARKER} at the gate"):
         ids.append(ada.api.post("/memories", {"scope": "tenant", "text": text}).json()["id"])
-    with all_subjects_scope(tenant.id):
+    with all_subjects_transaction(tenant.id):
         for name, memory_id in (("ada", ids[0]), ("bob", ids[0]), ("ada", ids[1])):
             message = Message.objects.get(subject__name=name)
             Evidence.objects.create(

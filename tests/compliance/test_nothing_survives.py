@@ -3,7 +3,7 @@ import logging
 from django.contrib.admin.models import CHANGE, LogEntry
 
 from compliance.tables import personal_tables
-from core.isolation import all_subjects_scope
+from core.isolation import all_subjects_transaction
 from core.logs import JsonFormatter
 from memory.models import Memory
 from routing.unanswered.sorting import sort_new
@@ -37,7 +37,7 @@ def test_the_marker_is_in_no_table_file_or_log(
     api.post("/context", {**asked, "query": f"Do you stock {MARKER}?", "route": "knowledge"})
     officer.export(NAME)
     customer.send(f"I still like {MARKER}")
-    with all_subjects_scope(tenant.id):
+    with all_subjects_transaction(tenant.id):
         sort_new(tenant.id, 10)
         noted = Memory.objects.filter(text__contains=MARKER)
         LogEntry.objects.log_actions(api.actor.user_id, noted, CHANGE)

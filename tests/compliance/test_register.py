@@ -4,7 +4,7 @@ import pytest
 from django.utils import timezone
 
 from compliance.register import overdue_requests
-from core.isolation import all_subjects_scope
+from core.isolation import all_subjects_transaction
 from core.models import AuditEntry
 from tests.compliance.officer import MARKER, places_holding
 from tests.memory.pipeline.customer import days_ago
@@ -99,7 +99,7 @@ def test_the_audit_log_shows_who_did_what_and_cannot_be_changed(ada, bob, office
     )
     others = officer.api.get("/audit", {"subject": "bob", "action": "export.download"})
     assert others.json()["results"] == []
-    with all_subjects_scope(tenant.id):
+    with all_subjects_transaction(tenant.id):
         assert AuditEntry.objects.update(action="nothing") == 0
         assert AuditEntry.objects.all().delete()[0] == 0
 
@@ -139,5 +139,5 @@ def test_a_request_is_overdue_only_after_its_deadline_day(officer, tenant, setti
         asked = {"subject": "ada", "kind": "access", "received_at": days_ago(30)}
         entry = officer.api.post("/privacy/requests", asked | {"due_at": due_at.isoformat()}).json()
         assert entry["overdue"] == overdue
-        with all_subjects_scope(tenant.id):
+        with all_subjects_transaction(tenant.id):
             assert overdue_requests().filter(id=entry["id"]).exists() == overdue

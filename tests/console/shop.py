@@ -5,7 +5,7 @@ from uuid import uuid4
 from django.utils import timezone
 
 from core.actors import Actor
-from core.isolation import all_subjects_scope
+from core.isolation import all_subjects_transaction
 from core.jobs.status import finish_jobs
 from core.keys import actor_for_key, create_key
 from core.models import Job
@@ -60,7 +60,7 @@ def stock(tenant_name, words, author=None):
     site = create_source(
         actor=actor, name=name, kind="website", url="https://help.example/", every_minutes=None
     )
-    with all_subjects_scope(actor.tenant_id):
+    with all_subjects_transaction(actor.tenant_id):
         site.pages.create(
             tenant=site.tenant, external_id=name, run=0, outcome="failed", message=words
         )
@@ -73,7 +73,7 @@ def stock(tenant_name, words, author=None):
         ask = Ask(question, subject=name, conversation=name, route="both")
         build_context(actor=agent, ask=ask)
     build_context(actor=agent, ask=Ask(f"{name} zeppelin", route="knowledge", reader_groups=[]))
-    with all_subjects_scope(actor.tenant_id):
+    with all_subjects_transaction(actor.tenant_id):
         Job.objects.create(
             tenant_id=actor.tenant_id,
             kind="knowledge.index",

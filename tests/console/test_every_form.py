@@ -11,7 +11,7 @@ from django.test import Client
 from console.navigation import AREAS
 from console.pages import FormPage
 from console.safeguards import repeats
-from core.isolation import all_subjects_scope
+from core.isolation import all_subjects_transaction
 from core.models import ApiKey, AuditEntry, StoredResponse, User
 from tests.console.conftest import PASSWORD
 from tests.console.html_forms import form_with, forms_in
@@ -43,7 +43,7 @@ def undone_afterwards():
 
 
 def changes_made(tenant):
-    with all_subjects_scope(tenant.id):
+    with all_subjects_transaction(tenant.id):
         return AuditEntry.objects.count()
 
 
@@ -137,7 +137,7 @@ def test_two_requests_at_once_make_one_account_and_both_show_its_password(consol
 def test_a_secret_is_not_stored_readably_and_is_not_repeated_later(console, tenant, monkeypatch):
     form = form_with(console.get("/admin/keys/new/"))
     secret = form.send(console, name="Bot").context["secret"]
-    with all_subjects_scope(tenant.id):
+    with all_subjects_transaction(tenant.id):
         assert secret not in str(list(StoredResponse.objects.values()))
     later = time.time() + repeats.REPLAY_SECONDS + 5
     monkeypatch.setattr(time, "time", lambda: later)

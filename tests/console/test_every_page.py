@@ -13,7 +13,7 @@ from django.utils.html import escape
 
 from console.navigation import AREAS
 from core.actors import STAFF_ROLES
-from core.isolation import all_subjects_scope
+from core.isolation import all_subjects_transaction
 from core.models import AuditEntry
 from core.registry import declarations
 from tests.console.conftest import MARKUP
@@ -44,7 +44,7 @@ def record_addresses(tenant):
         name = f"admin:{model._meta.app_label}_{model._meta.model_name}"
         lists.append(reverse(f"{name}_changelist"))
         if hasattr(model, "tenant_id"):
-            with all_subjects_scope(tenant.id):
+            with all_subjects_transaction(tenant.id):
                 if row := model.objects.filter(tenant_id=tenant.id).last():
                     rows.append(reverse(f"{name}_change", args=[row.pk]))
     return lists, rows
@@ -110,7 +110,7 @@ def test_nothing_of_another_tenant_shows_or_changes(console_for, tenant):
         for action in actions:
             stranger.post(page, {"action": action, "party": "role:Editor", "level": "view"})
     stranger.post("/admin/keys/", {"action": "revoke", "id": ids["key_id"]})
-    with all_subjects_scope(stranger.actor.tenant_id):
+    with all_subjects_transaction(stranger.actor.tenant_id):
         changes = AuditEntry.objects.filter(actor=stranger.user).exclude(action__contains="read")
         assert not changes.exclude(action__contains="list").exclude(action="staff.sign_in").exists()
     owner = console_for("Tenant admin")

@@ -3,7 +3,7 @@ from datetime import timedelta
 from django.utils import timezone
 
 from console.home.charts import column_chart
-from core.isolation import all_subjects_scope
+from core.isolation import all_subjects_transaction
 from core.models import QueuePulse
 from operations.models import SelfcheckRun
 from routing.models import Trace
@@ -40,7 +40,7 @@ def test_rates_come_from_what_agents_were_given(console_for, api, run_jobs):
 
 def test_traffic_and_latency_are_counted_by_day(console_for, tenant):
     calls = [(0, "both", 10), (0, "both", 20), (0, "none", 30), (1, "memory", 5), (20, "both", 1)]
-    with all_subjects_scope(tenant.id):
+    with all_subjects_transaction(tenant.id):
         for days, route, took in calls:
             at = timezone.now() - timedelta(days=days)
             Trace.objects.create(

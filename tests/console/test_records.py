@@ -1,7 +1,7 @@
 from django.contrib import admin
 from django.urls import reverse
 
-from core.isolation import all_subjects_scope
+from core.isolation import all_subjects_transaction
 from core.models import AuditEntry
 from core.registry import declarations
 from memory.models import Subject
@@ -38,9 +38,9 @@ def test_records_cannot_be_changed(console_for, api):
 
 def test_opening_a_personal_record_is_audited(console_for, tenant):
     console = console_for("Tenant admin")
-    with all_subjects_scope(tenant.id):
+    with all_subjects_transaction(tenant.id):
         ada = Subject.objects.create(tenant=tenant, name="ada")
     assert console.get(f"/admin/memory/subject/{ada.id}/change/").status_code == 200
-    with all_subjects_scope(tenant.id):
+    with all_subjects_transaction(tenant.id):
         entry = AuditEntry.objects.get(action="record.read")
     assert (entry.actor_id, entry.subject_id) == (console.user.id, ada.id)

@@ -4,7 +4,7 @@ from django.contrib.sessions.models import Session
 from django.utils import timezone
 from playwright.sync_api import expect
 
-from core.isolation import tenant_scope
+from core.isolation import tenant_transaction
 from core.models import ApiKey, Job, User
 from knowledge.models import Version
 from tests.console.conftest import PASSWORD
@@ -60,7 +60,7 @@ def test_an_editor_loses_nothing_and_overwrites_nobody(browse, api, console_for,
     expect(page.get_by_label("Note for colleagues")).to_have_value("Cake too")
     page.get_by_role("button", name="Save draft").dblclick()
     expect(page.get_by_text("Version 3 is saved as a draft.")).to_be_visible()
-    with tenant_scope(tenant.id):
+    with tenant_transaction(tenant.id):
         assert Version.objects.latest("number").content == "Tea costs 4. Cake is free!"
     assert page.evaluate("sessionStorage.length") == 0
 
@@ -145,7 +145,7 @@ def test_an_admin_acts_once_and_undoes_no_restriction(browse, console_for, api, 
     expect(page.get_by_text("keys that have no policy would get memory")).to_be_visible()
 
     api.post("/documents", {"external_id": "prices", "title": "Prices", "content": "Tea"})
-    with tenant_scope(tenant.id):
+    with tenant_transaction(tenant.id):
         Job.objects.update(status="failed", error="The disk is full.", finished_at=timezone.now())
     page.goto("/admin/jobs/")
     job = page.get_by_role("row", name="Reading a document")

@@ -4,7 +4,7 @@ from django.test import Client
 from console.administration import keys
 from console.administration.memberships import ReaderGroups
 from core.errors import Conflict
-from core.isolation import tenant_scope
+from core.isolation import tenant_transaction
 from core.models import ApiKey, ReaderGroup, User
 from core.staff import create_reader_group
 from tests.console.conftest import PASSWORD
@@ -61,7 +61,7 @@ def test_a_failed_action_changes_nothing(console_for, tenant, monkeypatch, error
         assert answer.status_code == 500
         assert "Nothing was changed" in answer.text
         assert "private" not in answer.text
-    with tenant_scope(tenant.id):
+    with tenant_transaction(tenant.id):
         assert not ReaderGroup.objects.exists()
 
 

@@ -4,7 +4,12 @@ from django.db import ProgrammingError, connection
 from core import audit
 from core.actors import Actor
 from core.database import query
-from core.isolation import all_subjects_scope, queue_scope, subject_scope, tenant_scope
+from core.isolation import (
+    all_subjects_transaction,
+    queue_transaction,
+    subject_transaction,
+    tenant_transaction,
+)
 from core.models import AuditEntry
 from core.registry import check_declarations, declarations
 from core.tenants import ensure_tenant, throwaway_tenant
@@ -20,7 +25,7 @@ def conversations():
 
 def person(tenant, name):
     subject = ensure_subject(tenant.id, name)
-    with subject_scope(tenant.id, subject.id):
+    with subject_transaction(tenant.id, subject.id):
         Conversation.objects.create(tenant=tenant, subject=subject, name=f"{name}'s chat")
     return subject
 
@@ -33,29 +38,29 @@ def ada(tenant):
 
 
 def test_raw_sql_without_a_filter_sees_only_the_current_subject(tenant, ada):
-    with subject_scope(tenant.id, ada.id):
+    with subject_transaction(tenant.id, ada.id):
         assert conversations() == ["ada's chat"]
-    with all_subjects_scope(tenant.id):
+    with all_subjects_transaction(tenant.id):
         assert conversations() == ["ada's chat", "bob's chat"]
-    with tenant_scope(tenant.id):
+    with tenant_transaction(tenant.id):
         assert conversations() == []
-    with queue_scope():
+    with queue_transaction():
         assert conversations() == []
     assert conversations() == []
 
 
 def test_a_row_cannot_be_written_for_another_subject(tenant, ada):
     bob = ensure_subject(tenant.id, "bob")
-    with pytest.raises(ProgrammingError, match="row-level"), subject_scope(tenant.id, ada.id):
+    with pytest.raises(ProgrammingError, match="row-level"), subject_transaction(tenant.id, ada.id):
         Conversation.objects.create(tenant=tenant, subject=bob, name="planted")
 
 
 def test_the_outer_scope_returns_after_an_inner_one_ends_or_fails(tenant, ada):
-    with subject_scope(tenant.id, ada.id):
-        with all_subjects_scope(tenant.id):
+    with subject_transaction(tenant.id, ada.id):
+        with all_subjects_transaction(tenant.id):
             assert len(conversations()) == 2
         assert conversations() == ["ada's chat"]
-        with pytest.raises(KeyError), all_subjects_scope(tenant.id):
+        with pytest.raises(KeyError), all_subjects_transaction(tenant.id):
             raise KeyError
         assert conversations() == ["ada's chat"]
 
@@ -79,7 +84,7 @@ def test_an_undeclared_model_fails_the_system_check(monkeypatch):
 
 
 def test_audit_entries_cannot_be_changed_or_deleted(system):
-    with tenant_scope(system.tenant_id):
+    with tenant_transaction(system.tenant_id):
         audit.record(actor=system, action="key.create")
         assert AuditEntry.objects.update(action="nothing") == 0
         assert AuditEntry.objects.all().delete()[0] == 0
@@ -89,11 +94,11 @@ def test_audit_entries_cannot_be_changed_or_deleted(system):
 def test_a_throwaway_tenant_leaves_nothing_behind(tenant, ada):
     with throwaway_tenant("check") as passing:
         person(passing, "dee")
-        with tenant_scope(passing.id):
+        with tenant_transaction(passing.id):
             audit.record(actor=Actor.system(passing.id), action="key.create")
         passing_id = passing.id
-    with all_subjects_scope(passing_id):
+    with all_subjects_transaction(passing_id):
         assert conversations() == []
         assert not AuditEntry.objects.exists()
-    with all_subjects_scope(tenant.id):
+    with all_subjects_transaction(tenant.id):
         assert len(conversations()) == 2

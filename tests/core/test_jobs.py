@@ -5,7 +5,7 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from core.isolation import queue_scope, subject_scope
+from core.isolation import queue_transaction, subject_transaction
 from core.jobs.queue import KINDS, JobFailed, JobKind, enqueue
 from core.jobs.runner import LIVE_BACKLOG, MAX_ATTEMPTS, run_next
 from core.jobs.schedule import enqueue_periodic_jobs
@@ -18,7 +18,7 @@ from memory.subjects import ensure_subject
 def queue(tenant, monkeypatch):
     def add(handler, subject_id=None, **options):
         monkeypatch.setitem(KINDS, "test", JobKind(handler, None, None))
-        with subject_scope(tenant.id, subject_id):
+        with subject_transaction(tenant.id, subject_id):
             return enqueue("test", tenant_id=tenant.id, subject_id=subject_id, **options)
 
     return add
@@ -67,7 +67,7 @@ def test_a_failed_job_can_be_listed_and_tried_again(api, queue, run_jobs):
 @pytest.mark.parametrize(("silence", "status"), [(5, "running"), (45, "done")])
 def test_a_job_is_taken_over_only_from_a_silent_worker(api, queue, run_jobs, silence, status):
     job = queue(lambda job: None)
-    with queue_scope():
+    with queue_transaction():
         last_beat = timezone.now() - timedelta(seconds=silence)
         Job.objects.update(status="running", attempts=1, heartbeat_at=last_beat)
     run_jobs()
@@ -92,7 +92,7 @@ def test_periodic_work_is_queued_once_however_often_the_scheduler_looks(tenant):
     Tenant.objects.update(created_at=timezone.now() - timedelta(days=2))
     enqueue_periodic_jobs()
     enqueue_periodic_jobs()
-    with queue_scope():
+    with queue_transaction():
         assert Job.objects.filter(kind="core.prune").count() == 1
 
 

@@ -1,15 +1,15 @@
 import pytest
 from django.db import DataError
 
-from core.database import Statement, admin_connection, first_query, query
-from core.isolation import tenant_scope
+from core.database import SqlStatement, admin_connection, first_query, query
+from core.isolation import tenant_transaction
 from core.pipeline import Read, run, searching, together
 
 
 def counting(start, steps):
     value = start
     for _ in range(steps):
-        [(value,)] = yield Statement("SELECT %s::int4 + 1", [value])
+        [(value,)] = yield SqlStatement("SELECT %s::int4 + 1", [value])
     return value
 
 
@@ -24,13 +24,13 @@ def test_searches_that_take_turns_each_get_their_own_rows(tenant):
 
 def test_an_error_that_nobody_waited_for_still_surfaces(tenant):
     with pytest.raises(DataError), searching(tenant.id):
-        Statement("SELECT 1 / %s::int4", [0]).send()
+        SqlStatement("SELECT 1 / %s::int4", [0]).send()
     assert query("SELECT 1") == [(1,)]
 
 
 def test_the_planner_is_restored_for_the_rest_of_a_longer_transaction(tenant):
     setting = "SELECT current_setting('enable_seqscan')"
-    with tenant_scope(tenant.id):
+    with tenant_transaction(tenant.id):
         with searching(tenant.id):
             assert query(setting) == [("off",)]
         assert query(setting) == [("on",)]
@@ -40,7 +40,7 @@ def test_a_pipelined_scope_holds_to_its_end_and_no_longer(tenant):
     scope = "SELECT current_setting('kithbase.tenant', true)"
     with searching(tenant.id):
         run(counting(0, 3))
-        with pytest.raises(RuntimeError), tenant_scope(tenant.id):
+        with pytest.raises(RuntimeError), tenant_transaction(tenant.id):
             pass
         assert query(scope) == [(str(tenant.id),)]
     assert query(scope) == [("",)]

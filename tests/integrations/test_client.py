@@ -13,7 +13,7 @@ from openai.types.chat import ChatCompletionMessage
 from openai.types.responses import ResponseFunctionToolCall
 
 import kithbase_client as errors
-from core.isolation import all_subjects_scope
+from core.isolation import all_subjects_transaction
 from core.models import Job, Tenant
 from kithbase_client import NULL, AsyncKithbase, Kithbase, calls, types
 from kithbase_client.langchain import KithbaseRetriever
@@ -138,7 +138,7 @@ def test_waiting_tells_a_slow_job_from_a_failed_one(kithbase, tenant):
     job = kithbase.save_document(**RETURNS)["job"]
     with pytest.raises(errors.JobTimeoutError):
         kithbase.wait(job, timeout=0)
-    with all_subjects_scope(tenant.id):
+    with all_subjects_transaction(tenant.id):
         Job.objects.update(status="failed", error="No text", finished_at=datetime.now(UTC))
     with pytest.raises(errors.JobFailedError, match="No text"):
         kithbase.wait(job)

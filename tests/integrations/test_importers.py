@@ -5,7 +5,7 @@ import pytest
 from django.core.management import CommandError, call_command
 
 from core import limits
-from core.isolation import all_subjects_scope
+from core.isolation import all_subjects_transaction
 from core.models import Job
 from integrations.models import ImportBatch, ImportedItem
 from memory.models import Conversation, Message, Subject
@@ -55,7 +55,7 @@ def memories(api):
 def test_transcripts_keep_their_dates_and_wait_on_the_bulk_queue(run, tenant, run_jobs, memories):
     whole = {"subject": "bo", "conversation": "c1", "messages": [dict(list(LINE.items())[2:])]}
     assert "2 added, 2 waiting" in run("transcripts", content=lines(LINE, whole))
-    with all_subjects_scope(tenant.id):
+    with all_subjects_transaction(tenant.id):
         assert set(Job.objects.values_list("queue", flat=True)) == {"bulk"}
     run_jobs()
     assert "2 added, 0 waiting" in run("status")
@@ -96,7 +96,7 @@ def test_a_long_conversation_saved_on_windows_arrives_whole(run, tenant):
 def test_a_bad_file_is_explained_and_stores_nothing(run, tenant, action, content, cause):
     with pytest.raises(CommandError, match=cause):
         run(action, content=content)
-    with all_subjects_scope(tenant.id):
+    with all_subjects_transaction(tenant.id):
         assert not Subject.objects.exists()
         assert not ImportBatch.objects.exists()
 
@@ -114,7 +114,7 @@ def test_mem0_memories_keep_their_dates_and_lose_their_secrets(run, tenant, run_
     lapsed = {**RECORD, "memory": "Is staying in Lyon", "expiration_date": "2024-08-01"}
     content = json.dumps({"results": [RECORD, secret, lapsed]})
     assert "0 added, 3 waiting" in run("mem0", "--subject=bo", content=content)
-    with all_subjects_scope(tenant.id):
+    with all_subjects_transaction(tenant.id):
         assert "pass-42" not in str(list(ImportedItem.objects.values()))
     run_jobs()
     [memory] = memories()
@@ -187,7 +187,7 @@ def test_undo_leaves_what_was_there_before(api, run, tenant, memories, action, c
     assert {memory["text"] for memory in memories()} == before
     assert "new.example" not in str(memories(status="any"))
     assert "undone" in run("status", batch)
-    with all_subjects_scope(tenant.id):
+    with all_subjects_transaction(tenant.id):
         assert not Message.objects.exists()
         assert not Conversation.objects.exists()
 

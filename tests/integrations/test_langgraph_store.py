@@ -9,7 +9,7 @@ from langgraph.graph import START, StateGraph
 from langgraph.store.base import BaseStore, GetOp, InvalidNamespaceError, PutOp
 from langgraph.store.memory import InMemoryStore
 
-from core.isolation import all_subjects_scope, tenant_scope
+from core.isolation import all_subjects_transaction, tenant_transaction
 from core.jobs.queue import enqueue
 from integrations.models import StoreItem
 from kithbase_client import ConflictError, ForbiddenError, InvalidRequestError, ServerError
@@ -50,7 +50,7 @@ def store(kithbase):
 @pytest.fixture
 def pass_time(tenant):
     def by(minutes):
-        with all_subjects_scope(tenant.id):
+        with all_subjects_transaction(tenant.id):
             StoreItem.objects.update(expires_at=F("expires_at") - timedelta(minutes=minutes))
 
     return by
@@ -129,10 +129,10 @@ def test_a_read_restarts_the_time_to_live(store, tenant, pass_time, run_jobs):
     assert store.get(NOTES, "peeked", refresh_ttl=False)
     pass_time(6)
     assert [item.key for item in store.search(ADA)] == ["read"]
-    with tenant_scope(tenant.id):
+    with tenant_transaction(tenant.id):
         enqueue("store.sweep", tenant_id=tenant.id)
     run_jobs()
-    with all_subjects_scope(tenant.id):
+    with all_subjects_transaction(tenant.id):
         assert StoreItem.objects.get().key == "read"
 
 
@@ -176,11 +176,11 @@ def test_an_item_stored_while_the_embedder_is_down_is_indexed_later(
 def test_the_subjects_states_are_respected(client_for, tenant):
     store = KithbaseStore(client_for("agent"), subject_at=1)
     store.put(NOTES, "a", {})
-    with all_subjects_scope(tenant.id):
+    with all_subjects_transaction(tenant.id):
         Subject.objects.update(opted_out=True)
     with pytest.raises(ConflictError):
         store.put(NOTES, "b", {})
-    with all_subjects_scope(tenant.id):
+    with all_subjects_transaction(tenant.id):
         Subject.objects.update(restricted=True)
     assert store.search(ADA) == []
     with pytest.raises(ConflictError):

@@ -3,7 +3,7 @@
 import pytest
 
 from compliance.ledger.replay import apply_ledger
-from core.isolation import tenant_scope
+from core.isolation import tenant_transaction
 from core.jobs.queue import enqueue
 from core.jobs.schedule import enqueue_upgrade_jobs
 from integrations.notes import following
@@ -164,7 +164,7 @@ def test_a_memory_expires_with_its_item(store, memories, tenant, run_jobs):
     store.put(ADA, "food", {"text": "Likes ramen"})
     assert sql("SELECT temporary FROM memory_memory") == [(False,)]
     sql("UPDATE integrations_storeitem SET expires_at = now()")
-    with tenant_scope(tenant.id):
+    with tenant_transaction(tenant.id):
         enqueue("store.sweep", tenant_id=tenant.id)
     run_jobs()
     assert memories() == {}

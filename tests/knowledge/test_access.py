@@ -2,7 +2,7 @@ import pytest
 
 from core.actors import Actor
 from core.errors import Forbidden, NotFound
-from core.isolation import tenant_scope
+from core.isolation import tenant_transaction
 from core.staff import actor_for_staff, create_staff, ensure_reader_group
 from core.tenants import ensure_tenant
 from knowledge.access import Level
@@ -144,7 +144,7 @@ def test_who_can_see_this(library, private, agent):
     seen = grants.audience(actor=system, document=document)
     assert dict(seen.accounts) == {library.key.user: Level.PUBLISH, ada: Level.CHANGE}
     assert grants.Grant(role, Level.PUBLISH, inherited=True) in seen.grants
-    with tenant_scope(library.tenant.id):
+    with tenant_transaction(library.tenant.id):
         assert ada.has_perm("knowledge.view_collection", document.collection)
     with pytest.raises(Forbidden):
         save_document(

@@ -8,7 +8,7 @@ from django.db import connection
 from django.utils import timezone
 
 from core.errors import Conflict
-from core.isolation import all_subjects_scope
+from core.isolation import all_subjects_transaction
 from memory.agent_tasks import checkpoint_task, claim_task
 from memory.models import AgentTask, Subject
 
@@ -23,7 +23,7 @@ def task(api):
 @pytest.fixture
 def set_past(tenant):
     def set_(field):
-        with all_subjects_scope(tenant.id):
+        with all_subjects_transaction(tenant.id):
             AgentTask.objects.update(**{field: timezone.now() - timedelta(seconds=1)})
 
     return set_
@@ -151,7 +151,7 @@ def test_tasks_stay_with_their_subject_and_tenant(api, api_for, task):
 
 
 def test_after_an_opt_out_a_task_can_only_be_closed(api, tenant, task):
-    with all_subjects_scope(tenant.id):
+    with all_subjects_transaction(tenant.id):
         Subject.objects.update(opted_out=True)
     assert checkpoint(api, task, note="More about her").status_code == 409
     assert checkpoint(api, task, status="cancelled").status_code == 200

@@ -1,4 +1,4 @@
-from core.isolation import tenant_scope
+from core.isolation import tenant_transaction
 from core.jobs.celery import drain_queue
 from core.jobs.queue import KINDS, JobKind, enqueue
 from core.jobs.runner import report_alive
@@ -21,7 +21,7 @@ def test_metrics_need_their_token_and_name_routes_not_paths(api, tenant, client,
     assert client.get("/metrics").status_code == 404
     settings.KITHBASE_METRICS_TOKEN = "scrape"
     assert client.get("/metrics").status_code == 401
-    with tenant_scope(tenant.id):
+    with tenant_transaction(tenant.id):
         job = enqueue("core.prune", tenant_id=tenant.id)
     api.get(f"/jobs/{job.id}")
     text = client.get("/metrics", headers={"Authorization": "Bearer scrape"}).text
@@ -39,7 +39,7 @@ def test_a_worker_that_is_busy_with_a_backlog_still_counts_as_running(tenant, mo
 
     monkeypatch.setitem(KINDS, "test", JobKind(long_after_the_last_report, None, None))
     monkeypatch.setattr("core.jobs.celery.WAKE_SECONDS", 0)
-    with tenant_scope(tenant.id):
+    with tenant_transaction(tenant.id):
         for _ in range(2):
             enqueue("test", tenant_id=tenant.id)
     drain_queue("live")

@@ -5,7 +5,7 @@ from uuid import uuid4
 
 from django.utils import timezone
 
-from core.isolation import all_subjects_scope
+from core.isolation import all_subjects_transaction
 from memory.models import Conversation, Evidence, Memory, Message
 from memory.recall.indexing import index_memory, index_messages
 from memory.subjects import ensure_subject
@@ -20,7 +20,7 @@ class Stored:
     def chat(self, *turns, conversation=None, days_ago=1, project=""):
         """A turn is the user's text, or (role, text), or (role, text, name)."""
         turns = [("user", turn, "") if isinstance(turn, str) else (*turn, "")[:3] for turn in turns]
-        with all_subjects_scope(self.tenant_id):
+        with all_subjects_transaction(self.tenant_id):
             chat = Conversation.objects.create(name=conversation or uuid4().hex, **self.owner)
             messages = Message.objects.bulk_create(
                 Message(
@@ -42,7 +42,7 @@ class Stored:
     def memory(self, text, *, said=None, quote=None, days_ago=1, **fields):
         times = dict.fromkeys(("stated_at", "affirmed_at", "valid_from"), ago(days_ago))
         defaults = {"scope": "subject", "type": "fact", "status": "active", "origin": "stated"}
-        with all_subjects_scope(self.tenant_id):
+        with all_subjects_transaction(self.tenant_id):
             memory = Memory.objects.create(
                 **{"text": text, "confidence": 0.9, **self.owner, **times, **defaults, **fields}
             )
@@ -56,7 +56,7 @@ class Stored:
         return memory
 
     def change(self, row, **fields):
-        with all_subjects_scope(self.tenant_id):
+        with all_subjects_transaction(self.tenant_id):
             type(row).objects.filter(pk=row.pk).update(**fields)
 
 

@@ -1,4 +1,4 @@
-from core.isolation import all_subjects_scope
+from core.isolation import all_subjects_transaction
 from core.jobs.queue import enqueue
 from memory.recall.indexing import index_messages, prepare_messages, store
 from memory.recall.models import Entry, EntryVector
@@ -6,7 +6,7 @@ from memory.recall.tasks import REFRESH
 
 
 def counts(ada):
-    with all_subjects_scope(ada.tenant_id):
+    with all_subjects_transaction(ada.tenant_id):
         return Entry.objects.count(), EntryVector.objects.count()
 
 
@@ -33,7 +33,7 @@ def test_words_redacted_during_embedding_are_not_indexed(ada, texts):
     [said] = ada.chat("My code word is heron")
     prepared = prepare_messages([said])
     ada.change(said, content="My code word is [redacted]")
-    with all_subjects_scope(ada.tenant_id):
+    with all_subjects_transaction(ada.tenant_id):
         Entry.objects.all().delete()
         store(prepared)
     assert texts("heron") == []
@@ -51,11 +51,11 @@ def test_whole_answers_get_vectors_only_if_the_operator_asks(ada, settings):
 def test_entries_of_an_older_release_answer_until_they_are_rebuilt(ada, texts, run_jobs):
     ada.chat("My van is green")
     ada.memory("Has a red van")
-    with all_subjects_scope(ada.tenant_id):
+    with all_subjects_transaction(ada.tenant_id):
         Entry.objects.update(version=1)
         enqueue(REFRESH, tenant_id=ada.tenant_id)
     assert len(texts("van")) == 2
     run_jobs()
-    with all_subjects_scope(ada.tenant_id):
+    with all_subjects_transaction(ada.tenant_id):
         assert not Entry.objects.filter(version=1).exists()
     assert len(texts("van")) == 2

@@ -1,7 +1,7 @@
 from uuid import uuid4
 
-from core.isolation import all_subjects_scope
-from memory.layers.entities import record_entities
+from core.isolation import all_subjects_transaction
+from memory.entities.mentions import record_entities
 from memory.models import EntityAlias
 from tests.recall.stored import ago
 
@@ -93,7 +93,7 @@ def test_odd_queries_are_answered(ada, texts):
 
 def test_an_entity_is_found_and_filtered_by_its_alias(ada, texts):
     about, _ = ada.memory("Robert fixes the roof"), ada.memory("Dad's army is a good show")
-    with all_subjects_scope(ada.tenant_id):
+    with all_subjects_transaction(ada.tenant_id):
         record_entities(about, ["Robert"])
         entity = uuid4()
         for name in ("Robert", "Bobby"):

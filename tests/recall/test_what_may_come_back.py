@@ -1,6 +1,6 @@
 import pytest
 
-from core.isolation import all_subjects_scope
+from core.isolation import all_subjects_transaction
 from memory.recall.indexing import withhold_evidence
 from tests.recall.stored import Stored, ago
 
@@ -43,7 +43,7 @@ def test_refused_words_come_back_neither_as_a_message_nor_in_the_reply(ada, text
     said, *_ = ada.chat("I own a yacht", ("assistant", "Noted, a yacht!"), "I also like tea")
     memory = ada.memory("Owns a yacht", said=said, status="active" if fate == "deleted" else fate)
     if fate == "deleted":
-        with all_subjects_scope(ada.tenant_id):
+        with all_subjects_transaction(ada.tenant_id):
             withhold_evidence(memory)
             memory.delete()
     assert texts("yacht") == ["I also like tea"]

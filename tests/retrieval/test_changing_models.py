@@ -1,7 +1,7 @@
 import pytest
 from django.core.management import CommandError, call_command
 
-from core.isolation import all_subjects_scope
+from core.isolation import all_subjects_transaction
 from retrieval import vectors
 from retrieval.calibration import BUILTIN_SCALE, measure_scale
 from retrieval.embedders.builtin import builtin_embedder
@@ -43,7 +43,7 @@ def endpoint(settings):
 
 
 def spaces_with_vectors(tenant):
-    with all_subjects_scope(tenant.id):
+    with all_subjects_transaction(tenant.id):
         return {row.space_id for model in vectors.vector_models() for row in model.objects.all()}
 
 

@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 from django.utils import timezone
 
-from core.isolation import queue_scope
+from core.isolation import queue_transaction
 from core.models import Job
 from core.retry_after import seconds_asked
 from retrieval.embedders.base import EmbedderUnavailable, Prefixes
@@ -156,7 +156,7 @@ def test_a_document_comes_back_when_asked_and_pays_for_each_passage_once(
     document = {"external_id": "d", "title": "Parts", "content": content, "format": "markdown"}
     job = api.post("/documents", document).json()["job"]
     run_jobs()
-    with queue_scope():
+    with queue_transaction():
         assert Job.objects.get(id=job).run_after > timezone.now() + timedelta(seconds=200)
     pauses.append(300)
     run_jobs(retries=True)

@@ -1,6 +1,8 @@
 from uuid import uuid4
 
 import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
 
 from core.context_block import CLOSING, OPENING
 from memory.actions.review import correct
@@ -271,3 +273,17 @@ def test_a_change_of_topic_leaves_the_history_behind(shop, context):
     turns = [("user", "When does the car park close?"), ("assistant", "At midnight.")]
     history = [{"role": role, "content": content} for role, content in turns]
     assert titles(context("Can appliances be returned?", history=history)) == ["Returns"]
+
+
+def test_a_call_makes_as_many_statements_for_a_long_history_as_for_a_short(shop, ada, context):
+    def statements():
+        with CaptureQueriesContext(connection) as made:
+            context()
+        return [each["sql"] for each in made]
+
+    few = statements()
+    for number in range(15):
+        [said] = ada.chat(f"I bought kettle number {number}", conversation=f"later-{number}")
+        ada.memory(f"Owns kettle number {number}", said=said)
+    assert any("INSERT INTO routing_trace" in sql for sql in few)
+    assert len(statements()) <= len(few) + 1 <= 26

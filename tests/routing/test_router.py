@@ -1,11 +1,11 @@
 import pytest
 
 from retrieval.embedders.builtin import builtin_embedder
-from routing.router.decision import Turn, decide
+from routing.router.decision import RecentTurn, decide
 
 
 def route(query, *history):
-    turns = [Turn(("user", "assistant")[n % 2], text) for n, text in enumerate(history)]
+    turns = [RecentTurn(("user", "assistant")[n % 2], text) for n, text in enumerate(history)]
     embed = builtin_embedder().embed_query
     return decide(query, turns, embed=embed)
 

@@ -1,7 +1,7 @@
 import pytest
 
 from core.database import admin_connection
-from core.isolation import all_subjects_scope
+from core.isolation import all_subjects_transaction
 from memory.recall.indexing import withhold_evidence
 from routing import traces
 from routing.models import Trace
@@ -41,7 +41,7 @@ def test_no_words_are_kept_for_someone_whom_nothing_may_be_stored_about(ada, con
         conversation="plum-chat",
         history=[{"role": "user", "content": "I collect plum-lanterns"}],
     )
-    with all_subjects_scope(ada.tenant_id):
+    with all_subjects_transaction(ada.tenant_id):
         assert "plum" not in str(Trace.objects.values().get())
 
 
@@ -53,7 +53,7 @@ def test_secrets_in_a_query_or_its_history_are_not_kept(ada, agent, context):
 
 def test_deleting_a_memory_removes_its_copies(shop, ada, agent, context):
     path = f"/traces/{context()['trace']}"
-    with all_subjects_scope(ada.tenant_id):
+    with all_subjects_transaction(ada.tenant_id):
         withhold_evidence(shop)
     assert "kettle" not in agent.get(path).content.decode()
 

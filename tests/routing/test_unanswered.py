@@ -3,7 +3,7 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from core.isolation import all_subjects_scope
+from core.isolation import all_subjects_transaction
 from core.jobs.queue import enqueue
 from routing.models import Question
 from routing.unanswered import questions
@@ -29,7 +29,7 @@ def ask(agent):
 def listed(system):
     def read(state=State.OPEN):
         assert questions.catch_up(system.tenant_id, 50)
-        with all_subjects_scope(system.tenant_id):
+        with all_subjects_transaction(system.tenant_id):
             ids = [row["group"] for row in questions.groups(system, state)]
             found = questions.wordings(system, state, ids)
         return {found[each][0]: (each, found[each]) for each in ids}
@@ -43,7 +43,7 @@ def say(agent, subject, text, message_id="1"):
 
 
 def stored(system):
-    with all_subjects_scope(system.tenant_id):
+    with all_subjects_transaction(system.tenant_id):
         return Question.objects.count()
 
 
@@ -73,7 +73,7 @@ def test_a_new_customers_question_is_listed_once_stored_and_erased_with_them(
 ):
     ask("Do you sell gift cards?", subject="newcomer", conversation="c")
     assert listed() == {}
-    with all_subjects_scope(system.tenant_id):
+    with all_subjects_transaction(system.tenant_id):
         assert questions.count_without_words(system) == 1
     say(agent, "newcomer", "Hello")
     say(agent, "newcomer", "Do you sell  gift cards?", "2")
@@ -125,7 +125,7 @@ def test_a_dismissal_holds_for_that_question_but_hides_no_other(ask, listed, sys
 
 def test_the_job_sorts_them_with_nobody_looking(ask, system, run_jobs):
     ask("Do you ship to Norway?")
-    with all_subjects_scope(system.tenant_id):
+    with all_subjects_transaction(system.tenant_id):
         enqueue("routing.questions", tenant_id=system.tenant_id)
     run_jobs()
     assert stored(system) == 1

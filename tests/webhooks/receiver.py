@@ -5,7 +5,7 @@ from datetime import timedelta
 from django.db.models import F
 from standardwebhooks import Webhook
 
-from core.isolation import queue_scope
+from core.isolation import queue_transaction
 from core.models import Delivery
 from core.webhooks.events import EventType
 from core.webhooks.sending import send_due
@@ -46,6 +46,6 @@ class Receiver:
 
 
 def let_pass(span=timedelta(days=1)):
-    with queue_scope():
+    with queue_transaction():
         times = ("created_at", "due_at", "give_up_at")
         Delivery.objects.update(**{name: F(name) - span for name in times})

@@ -5,7 +5,7 @@ import pytest
 from django.utils import timezone
 
 from compliance.ledger.replay import apply_ledger
-from core.isolation import tenant_scope
+from core.isolation import tenant_transaction
 from core.jobs.queue import KINDS, JobFailed, JobKind, enqueue
 from knowledge.actions.publishing import send_for_review
 from memory.actions.editing import locked
@@ -115,7 +115,7 @@ def test_a_job_is_announced_only_when_it_has_failed_for_good(
         raise (ValueError if job.attempts < 3 else JobFailed)("Turnip")
 
     monkeypatch.setitem(KINDS, "doomed", JobKind(run, None, None))
-    with tenant_scope(tenant.id):
+    with tenant_transaction(tenant.id):
         job = enqueue("doomed", tenant_id=tenant.id)
     run_jobs()
     assert receiver.receive() == []

@@ -6,7 +6,7 @@ from django.utils import timezone
 from standardwebhooks import Webhook, WebhookVerificationError
 
 from core import limits
-from core.isolation import tenant_scope
+from core.isolation import tenant_transaction
 from core.jobs.queue import enqueue
 from core.webhooks import sending
 from core.webhooks.events import Event, emit
@@ -23,7 +23,7 @@ def receiver(api, site):
 @pytest.fixture
 def happen(tenant):
     def write(count=1):
-        with tenant_scope(tenant.id):
+        with tenant_transaction(tenant.id):
             emit(tenant.id, *(Event("job.failed", {"number": n}) for n in range(count)))
 
     return write
@@ -52,7 +52,7 @@ def test_an_event_is_signed_and_sent_once_to_those_who_chose_it(api, api_for, si
 
 
 def test_an_event_goes_with_its_transaction(receiver, tenant, happen):
-    with pytest.raises(ZeroDivisionError), tenant_scope(tenant.id):
+    with pytest.raises(ZeroDivisionError), tenant_transaction(tenant.id):
         happen()
         raise ZeroDivisionError
     assert receiver.receive() == receiver.deliveries() == []
@@ -134,7 +134,7 @@ def test_a_receiver_that_hangs_holds_up_no_job_and_no_other_receiver(
     try:
         assert is_stuck.wait(10)
         assert has_all.wait(10)
-        with tenant_scope(tenant.id):
+        with tenant_transaction(tenant.id):
             job = enqueue("core.prune", tenant_id=tenant.id)
         run_jobs()
         assert api.get(f"/jobs/{job.id}").json()["status"] == "done"
@@ -205,7 +205,7 @@ def test_old_deliveries_are_pruned(receiver, tenant, happen, run_jobs):
     receiver.receive()
     let_pass(timedelta(days=31))
     happen()
-    with tenant_scope(tenant.id):
+    with tenant_transaction(tenant.id):
         enqueue("core.prune", tenant_id=tenant.id)
     run_jobs()
     assert [each["status"] for each in receiver.deliveries()] == ["pending"]

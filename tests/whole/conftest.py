@@ -4,7 +4,7 @@ from functools import cache
 import pytest
 from drf_spectacular.generators import SchemaGenerator
 
-from core.isolation import all_subjects_scope, queue_scope
+from core.isolation import all_subjects_transaction, queue_transaction
 from core.models import Job
 from memory.models import MemoryConflict
 
@@ -64,11 +64,11 @@ def ids(api, tenant, run_jobs, site):
     found["memory/changes"] = created(
         api.post(f"/memories/{other}/review", {"action": "pin"}), "change"
     )
-    with all_subjects_scope(tenant.id):
+    with all_subjects_transaction(tenant.id):
         subject_id = Job.objects.get(id=found["jobs"]).subject_id
         found["memory/conflicts"] = MemoryConflict.objects.create(
             tenant=tenant, subject_id=subject_id, earlier_id=found["memories"], later_id=other
         ).id
-    with queue_scope():
+    with queue_transaction():
         Job.objects.filter(id=found["jobs"]).update(status="failed")
     return found

@@ -14,7 +14,7 @@ import numpy as np
 from sklearn.linear_model import LogisticRegression
 
 from core.actors import Actor
-from core.isolation import all_subjects_scope
+from core.isolation import all_subjects_transaction
 from core.pipeline import run, searching
 from core.tenants import throwaway_tenant
 from memory.recall.lines import load_lines, rank_lines
@@ -72,7 +72,7 @@ def examples(actor: Actor, timeline: Timeline) -> Iterator[Example]:
     unseen = random.Random(timeline.id).sample(
         lines("corpus", "knowledge")[::4], UNRELATED_QUESTIONS
     )
-    with all_subjects_scope(actor.tenant_id):
+    with all_subjects_transaction(actor.tenant_id):
         subject_id, space = run(find_person(timeline.id)).id, active_space()
     for probe in [*timeline.probes, *(Probe("general", query, [], []) for query in unseen)]:
         needs = decide(probe.query, [], embed=builtin_embedder().embed_query).needs

@@ -15,7 +15,7 @@ from compliance.tables import Table
 from compliance.wording.entries import sentence
 from compliance.wording.values import plain
 from core.models import User
-from memory.layers.episodes import digests, episodes_of
+from memory.layers import digests, episodes_of
 from memory.models import Conversation, Episode, Message
 
 _SPEAKERS = {

@@ -6,7 +6,7 @@ from uuid import UUID
 from django.contrib.auth.models import Group
 from django.db.models import Q
 
-from compliance.ledger.decisions import Act, Outcome, Redo, State
+from compliance.ledger.decisions import Act, DecisionKind, Redo, State
 from core.actors import STAFF_ROLES
 from core.errors import NotFound
 from core.keys import revoke_key
@@ -59,6 +59,6 @@ def _revoke(redo: Redo) -> None:
         revoke_key(actor=redo.actor, key_id=UUID(redo.id))
 
 
-RIGHTS = Outcome("rights", _observe_rights, _enforce_rights)
-PASSWORD = Outcome("password", _observe_password, _enforce_password)
-REVOKED = Outcome("revoked", lambda act: {act.entry.target_id: {}}, _revoke)
+RIGHTS = DecisionKind("rights", _observe_rights, _enforce_rights)
+PASSWORD = DecisionKind("password", _observe_password, _enforce_password)
+REVOKED = DecisionKind("revoked", lambda act: {act.entry.target_id: {}}, _revoke)

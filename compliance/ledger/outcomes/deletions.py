@@ -6,7 +6,7 @@ from typing import Any
 from django.apps import apps
 from django.db.models import Model
 
-from compliance.ledger.decisions import Act, Deletion, Outcome, Redo, State
+from compliance.ledger.decisions import Act, DecisionKind, Deletion, Redo, State
 from compliance.tables import delete_rows
 from core.actors import Actor
 from core.models import ReaderGroup
@@ -45,4 +45,4 @@ REMOVERS: dict[type[Model], Callable[[Actor, Any], object]] = {
     ReaderGroup: lambda actor, readers: readers.group.delete(),
 }
 
-DELETED = Outcome("deleted", _observe, _enforce)
+DELETED = DecisionKind("deleted", _observe, _enforce)

@@ -7,7 +7,7 @@ from uuid import UUID
 from django.contrib.auth.models import Permission
 from django.utils.dateparse import parse_datetime
 
-from compliance.ledger.decisions import Act, Outcome, Redo, State
+from compliance.ledger.decisions import Act, DecisionKind, Redo, State
 from compliance.ledger.outcomes.accounts import find_groups, find_user, user_reference
 from core.errors import Conflict, NotFound
 from core.secrets import seal, unseal
@@ -152,13 +152,13 @@ def _locked(document_id: str) -> Document | None:
     return Document.objects.select_for_update(no_key=True).filter(id=document_id).first()
 
 
-AUDIENCE = Outcome("audience", _observe_audience, _enforce_audience)
-PLACE = Outcome("place", _observe_place, _enforce_place)
-WITHDRAWN = Outcome(
+AUDIENCE = DecisionKind("audience", _observe_audience, _enforce_audience)
+PLACE = DecisionKind("place", _observe_place, _enforce_place)
+WITHDRAWN = DecisionKind(
     "withdrawn",
     lambda act: {act.entry.target_id: {"why": act.entry.details["why"]}},
     _enforce_withdrawal,
 )
-SOURCE = Outcome("source", _observe_source, _enforce_source)
-TIMING = Outcome("timing", _observe_timing, _enforce_timing)
-DISCARDED = Outcome("discarded", _observe_timing, _enforce_discard)
+SOURCE = DecisionKind("source", _observe_source, _enforce_source)
+TIMING = DecisionKind("timing", _observe_timing, _enforce_timing)
+DISCARDED = DecisionKind("discarded", _observe_timing, _enforce_discard)

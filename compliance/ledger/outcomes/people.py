@@ -3,7 +3,7 @@
 from contextlib import suppress
 from uuid import UUID
 
-from compliance.ledger.decisions import Act, Outcome, Redo, State
+from compliance.ledger.decisions import Act, DecisionKind, Redo, State
 from core.errors import Conflict
 from memory.actions.merging import merge_subjects
 from memory.models import Subject
@@ -33,9 +33,9 @@ def _enforce_contact(redo: Redo) -> None:
         Subject.objects.filter(id=redo.id).update(**dict.fromkeys(redo.state["empty"], ""))
 
 
-MERGED = Outcome(
+MERGED = DecisionKind(
     "merged",
     lambda act: {act.entry.details["source"]: {"into": act.entry.subject_id}},
     _enforce_merge,
 )
-CONTACT = Outcome("contact", _observe_contact, _enforce_contact)
+CONTACT = DecisionKind("contact", _observe_contact, _enforce_contact)

@@ -6,7 +6,7 @@ from uuid import UUID
 
 from django.db.models import Model
 
-from compliance.ledger.decisions import Act, Outcome, Redo, State
+from compliance.ledger.decisions import Act, DecisionKind, Redo, State
 from compliance.models import RetentionPolicy, RetentionRun
 from compliance.retention import policy as retention
 from compliance.retention.runs import delete_aged
@@ -19,7 +19,7 @@ from routing.models import KeyPolicy, RoutingPolicy
 _ROUTING = [name for name in routing.SETTINGS if name != "name"]
 
 
-def _settings(name: str, model: type[Model], fields: tuple[str, ...], key: str) -> Outcome:
+def _settings(name: str, model: type[Model], fields: tuple[str, ...], key: str) -> DecisionKind:
     """For a table with at most one row a tenant, which `key` finds."""
 
     def observe(act: Act) -> dict[UUID, State]:
@@ -29,7 +29,7 @@ def _settings(name: str, model: type[Model], fields: tuple[str, ...], key: str) 
     def enforce(redo: Redo) -> None:
         model._base_manager.update_or_create(redo.state, None, **{key: redo.actor.tenant_id})
 
-    return Outcome(name, observe, enforce)
+    return DecisionKind(name, observe, enforce)
 
 
 def _observe_webhook(act: Act) -> dict[UUID, State]:
@@ -95,12 +95,12 @@ def _enforce_run(redo: Redo) -> None:
 RETENTION = _settings("retention", RetentionPolicy, retention.SETTINGS, "tenant_id")
 PROMOTION = _settings("promotion", PromotionPolicy, promotion.FIELDS, "tenant_id")
 RATE_LIMIT = _settings("rate limit", Tenant, ("requests_per_minute",), "id")
-ROUTING = Outcome("routing", _observe_routing, _enforce_routing)
-FOLLOWERS = Outcome("followers", _observe_followers, _enforce_followers)
-FOLLOWED = Outcome(
+ROUTING = DecisionKind("routing", _observe_routing, _enforce_routing)
+FOLLOWERS = DecisionKind("followers", _observe_followers, _enforce_followers)
+FOLLOWED = DecisionKind(
     "followed",
     lambda act: {act.entry.target_id: {"policy": act.entry.details["policy"]}},
     lambda redo: _follow(redo, redo.id, redo.state["policy"]),
 )
-AGED_OUT = Outcome("aged out", _observe_run, _enforce_run)
-WEBHOOK = Outcome("webhook", _observe_webhook, _enforce_webhook)
+AGED_OUT = DecisionKind("aged out", _observe_run, _enforce_run)
+WEBHOOK = DecisionKind("webhook", _observe_webhook, _enforce_webhook)

@@ -5,7 +5,7 @@ from typing import Any
 
 from django.db.models import Model, QuerySet
 
-from compliance.ledger.decisions import Act, Outcome, Redo, State
+from compliance.ledger.decisions import Act, DecisionKind, Redo, State
 from compliance.ledger.outcomes.accounts import find_user, user_reference
 from core.models import CompanyIdentity, IdentityProvider, SecondStep, Tenant, User
 from core.secrets import seal, unseal
@@ -35,7 +35,7 @@ def _replace(model: type[Model], redo: Redo, **owner: Any) -> None:
         rows.create(**values, **{"tenant_id": redo.actor.tenant_id, **owner})
 
 
-def _of_an_account(name: str, model: type[Model]) -> Outcome:
+def _of_an_account(name: str, model: type[Model]) -> DecisionKind:
     def observe(act: Act) -> dict[str, State]:
         user = User.objects.get(pk=act.entry.target_id)
         return {user_reference(user): _sealed(model._default_manager.filter(user=user))}
@@ -44,7 +44,7 @@ def _of_an_account(name: str, model: type[Model]) -> Outcome:
         if user := find_user(redo.actor.tenant_id, redo.id):
             _replace(model, redo, user=user)
 
-    return Outcome(name, observe, enforce)
+    return DecisionKind(name, observe, enforce)
 
 
 def _observe_rules(act: Act) -> dict[str, State]:
@@ -62,4 +62,4 @@ def _enforce_rules(redo: Redo) -> None:
 
 SECOND_STEP = _of_an_account("second step", SecondStep)
 IDENTITY = _of_an_account("company identity", CompanyIdentity)
-RULES = Outcome("sign-in rules", _observe_rules, _enforce_rules)
+RULES = DecisionKind("sign-in rules", _observe_rules, _enforce_rules)

@@ -8,19 +8,18 @@ from uuid import UUID
 from django.db.models import BooleanField, QuerySet
 from django.db.models.expressions import RawSQL
 
-from compliance.ledger.decisions import Act, Outcome, Redo, State
+from compliance.ledger.decisions import Act, DecisionKind, Redo, State
 from core.models import Tombstone
 from core.tombstones import digest
 from memory.actions.blanking import BLANK, blank_places, withhold_places
 from memory.actions.messages import set_withheld
-from memory.layers.changes import evidence_changed
+from memory.changes import evidence_changed
 from memory.models import Memory, MemoryLink, Message, SubjectName
+from memory.out_of_use import AGAINST_STAFF, ASKED_TO_FORGET, DELETED_BEFORE_MERGE, HELD
 from memory.pipeline.changeset import Changeset
-from memory.pipeline.echoes import Place
-from memory.pipeline.holding import DELETED_BEFORE_MERGE, HELD
-from memory.pipeline.promotion import AGAINST_STAFF, ASKED_TO_FORGET
 from memory.recall.models import WithheldSpan
-from memory.rereading.clearing import clear_memories
+from memory.rereading import clear_memories
+from memory.visibility import Place
 
 Status = Memory.Status
 Span = tuple[int, int]
@@ -98,7 +97,6 @@ def _placed(message: Message, known_as: State, spans: Iterable[Span]) -> list[Pl
 def _withhold(message: Message, places: list[Place]) -> None:
     if places:
         withhold_places(places, "it was taken out of use")
-        evidence_changed(subject_id=message.subject_id)
 
 
 def _observe_memories(act: Act) -> dict[UUID, State]:
@@ -179,6 +177,8 @@ def _clear_secrets(redo: Redo) -> None:
     clear_memories([UUID(redo.id)])
 
 
-MESSAGES = Outcome("message", _observe_messages, _enforce_message)
-MEMORIES = Outcome("memory", _observe_memories, _enforce_memory)
-WITHOUT_SECRETS = Outcome("without secrets", lambda act: {act.entry.target_id: {}}, _clear_secrets)
+MESSAGES = DecisionKind("message", _observe_messages, _enforce_message)
+MEMORIES = DecisionKind("memory", _observe_memories, _enforce_memory)
+WITHOUT_SECRETS = DecisionKind(
+    "without secrets", lambda act: {act.entry.target_id: {}}, _clear_secrets
+)

@@ -86,17 +86,17 @@ class Command(KithbaseCommand):
             self.stdout.write(f"{result.outcome:<9} {line if line.isprintable() else repr(line)}")
 
 
-def _place(options: dict[str, Any]) -> once.Place:
+def _place(options: dict[str, Any]) -> once.SourceAddress:
     given, chosen = str(options["place"]), {name: options[name] for name in ("name", "collection")}
     if not options["kind"] and not re.match(r"\w+://|git@", given):
         folder = Path(given).resolve()
         if not folder.is_dir():
             raise Invalid(f"{folder} is not a folder.")
-        return once.Place(Kind.FOLDER, str(folder), folder.name, **chosen)
+        return once.SourceAddress(Kind.FOLDER, str(folder), folder.name, **chosen)
     check_address(given, "URL")
     told = (kind for kind, pattern in _KINDS.items() if re.search(pattern, given))
     kind = options["kind"] or next(told, Kind.GIT if options["branch"] else Kind.WEBSITE)
     parts = urlsplit(given)
     repository = parts.path.rstrip("/").rpartition("/")[2].removesuffix(".git")
     name = (repository if kind == Kind.GIT else "") or parts.hostname or ""
-    return once.Place(kind, given, name[:200], **chosen)
+    return once.SourceAddress(kind, given, name[:200], **chosen)

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from memory.recall.ranking.pieces import Trait
-from memory.recall.ranking.question import Question
+from memory.recall.ranking.question import ParsedQuery
 
 Floats = NDArray[np.floating]
 Indexes = NDArray[np.intp]
@@ -99,7 +99,7 @@ class _Turns:
 class Matching:
     """The signals that need no vector, which are worked out while the cosines are fetched."""
 
-    def __init__(self, pool: Pool, question: Question, *, words: bool = True) -> None:
+    def __init__(self, pool: Pool, question: ParsedQuery, *, words: bool = True) -> None:
         self._pool = pool
         self._turns = turns = _Turns(pool.conversation)
         traits = np.bitwise_or.reduceat(pool.piece_traits, pool.first_piece)
@@ -192,7 +192,7 @@ def _among(values: NDArray[np.integer], ordered: NDArray[np.integer]) -> NDArray
 
 
 def _term_counts(
-    pool: Pool, question: Question, *, words: bool
+    pool: Pool, question: ParsedQuery, *, words: bool
 ) -> tuple[NDArray[np.uint32], Floats]:
     """The query's terms that occur in any form, and how often each does in each piece."""
     wanted = question.forms if words else question.forms[:0]
@@ -236,7 +236,7 @@ def _standardised(cosine: Floats) -> Floats:
     return centred / np.sqrt((centred @ centred + 5 * 0.2**2) / (known.sum() + 5))
 
 
-def _in_period(said_at: Floats, question: Question) -> Floats:
+def _in_period(said_at: Floats, question: ParsedQuery) -> Floats:
     if not question.period:
         return np.zeros(len(said_at))
     early = np.maximum(question.period.start.timestamp() - said_at, 0) / DAYS_BEFORE

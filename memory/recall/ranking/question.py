@@ -43,7 +43,7 @@ _OVERVIEW_WORDS = frozenset(
 
 
 @dataclass(frozen=True)
-class Question:
+class ParsedQuery:
     # Hashed, sorted and distinct: one for each word, and each word's stems in every language.
     terms: NDArray[np.uint32]
     forms: NDArray[np.uint32]
@@ -61,13 +61,13 @@ class Question:
 
 def read_question(
     query: str, now: datetime, language: str = "", stored_in: Collection[str] = ("en",)
-) -> Question:
+) -> ParsedQuery:
     text, language = query.casefold(), language or guess_language(query, likely=stored_in)
     words = [*word_forms(query, language, stored_in), *({code} for code in codes(query))]
     stems = {form: min(word) for word in words for form in word}
     forms, firsts = np.unique(hashed(stems), return_index=True)
     form_terms = hashed(stems.values())[firsts]
-    return Question(
+    return ParsedQuery(
         terms=np.unique(form_terms),
         forms=forms,
         form_terms=form_terms,

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from memory.recall.ranking.features import FEATURES, Floats, Pool, Signals
-from memory.recall.ranking.question import Question
+from memory.recall.ranking.question import ParsedQuery
 from retrieval.encoder import require_same_model
 
 WEIGHTS_FILE = Path(__file__).with_name("weights.json")
@@ -33,7 +33,7 @@ def weights() -> Floats:
     return np.array([stored["weights"][name] for name in FEATURES], dtype=np.float32)
 
 
-def points(signals: Signals, pool: Pool, question: Question) -> Floats:
+def points(signals: Signals, pool: Pool, question: ParsedQuery) -> Floats:
     """The weighted sum. Recency only breaks ties, unless the query names no topic."""
     recency = 1 / (1 + (pool.said_at.max() - pool.said_at) / 86_400)
     if not question.is_overview:
@@ -48,7 +48,7 @@ def standing(confidence: Floats, age_days: Floats) -> Floats:
     return confidence * (1 + 0.5 ** (np.maximum(age_days, 0) / FRESHNESS_DAYS)) - 1
 
 
-def relevant(signals: Signals, question: Question) -> NDArray[np.bool_]:
+def relevant(signals: Signals, question: ParsedQuery) -> NDArray[np.bool_]:
     in_period = signals.matrix[_PERIOD] > 0.9
     if question.is_overview:
         return in_period | (question.period is None)

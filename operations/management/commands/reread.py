@@ -7,8 +7,7 @@ from core.actors import Actor
 from core.management.base import KithbaseCommand
 from core.tenants import chosen_tenant
 from memory.models import Subject
-from memory.rereading.person import Difference, reread_person
-from memory.rereading.runs import Progress, new_progress, reread_all
+from memory.rereading import Difference, Progress, new_progress, reread_all, reread_person
 from memory.subjects import find_subject
 
 

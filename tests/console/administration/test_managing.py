@@ -6,7 +6,7 @@ from django.test import Client
 from django.utils import timezone
 
 from console.administration.job_names import WORK
-from core.isolation import all_subjects_scope, tenant_scope
+from core.isolation import all_subjects_transaction, tenant_transaction
 from core.jobs.queue import KINDS, enqueue
 from core.jobs.status import job_counts
 from core.keys import create_key
@@ -111,7 +111,7 @@ def test_the_memory_policy_changes_only_where_it_was_edited(console, system):
 
 
 def test_failed_jobs_are_tried_again(console, system, tenant):
-    with tenant_scope(tenant.id):
+    with tenant_transaction(tenant.id):
         jobs = [Job.objects.create(tenant=tenant, kind="any", status="failed") for _ in range(3)]
     console.post("/admin/jobs/", {"action": "retry", "id": jobs[0].id})
     assert job_counts(actor=system) == {"pending": 1, "failed": 2}
@@ -125,7 +125,7 @@ def test_the_playground_creates_no_customer(console, tenant):
     )
     assert "No customer has this id" in answer.text
     assert answer.context["previews"][0][0].outcome.result == "created"
-    with all_subjects_scope(tenant.id):
+    with all_subjects_transaction(tenant.id):
         assert not Subject.objects.exists()
 
 
@@ -141,7 +141,7 @@ def test_the_playground_explains_a_key_bound_to_someone_else(console, system):
 def test_each_failed_job_says_what_it_was_and_whose(console_for, tenant):
     console = console_for("Tenant admin")
     stock(tenant.name, "Plum", console.actor)
-    with all_subjects_scope(tenant.id):
+    with all_subjects_transaction(tenant.id):
         source = SyncedSource.objects.get()
         enqueue("knowledge.sync", tenant_id=tenant.id, payload={"source": source.id})
         enqueue("memory.process", tenant_id=tenant.id, subject_id=uuid4())

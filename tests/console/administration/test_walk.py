@@ -3,7 +3,7 @@
 from django.test import Client
 from playwright.sync_api import expect
 
-from core.isolation import all_subjects_scope
+from core.isolation import all_subjects_transaction
 from memory.models import Memory
 from routing.models import Trace
 
@@ -76,7 +76,7 @@ def test_a_tenant_is_set_up_and_watched(browse, api, tenant, run_jobs):
     page.get_by_label("Message").fill("I now live in York.")
     click(page, "Send")
     expect(page.get_by_role("region", name="What would be")).to_contain_text("Would replace")
-    with all_subjects_scope(tenant.id):
+    with all_subjects_transaction(tenant.id):
         assert (Memory.objects.count(), Trace.objects.count()) == (1, 2)
 
     go(page, "Home")

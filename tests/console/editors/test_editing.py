@@ -4,7 +4,7 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.utils import timezone
 
-from core.isolation import tenant_scope
+from core.isolation import tenant_transaction
 from knowledge.actions.collections import create_collection
 from knowledge.actions.drafting import save_document
 from knowledge.actions.submissions import Submission
@@ -25,7 +25,7 @@ def page(system, run_jobs):
 @pytest.fixture
 def versions(tenant):
     def read():
-        with tenant_scope(tenant.id):
+        with tenant_transaction(tenant.id):
             return list(
                 Version.objects.select_related("document__collection").order_by("created_at")
             )
@@ -161,7 +161,7 @@ def test_a_file_is_replaced_downloaded_and_deleted(console_for, page, tenant):
     assert download["Content-Disposition"].startswith("attachment")
 
     publisher.post(f"{page}/versions/2/settings/", {"action": "delete"})
-    with tenant_scope(tenant.id):
+    with tenant_transaction(tenant.id):
         assert not Document.objects.exists()
 
 

@@ -6,7 +6,7 @@ import pytest
 from django.core.management import CommandError, call_command
 from django.utils import timezone
 
-from core.isolation import tenant_scope
+from core.isolation import tenant_transaction
 from core.models import SecondStep
 from core.staff import reset_password, update_staff
 from tests.compliance.officer import places_holding
@@ -81,7 +81,7 @@ def test_a_recovery_code_works_once_and_new_ones_replace_the_rest(sam, console_f
 def test_wrong_codes_lock_the_app_for_longer_each_time_but_not_the_recovery_codes(sam, tenant):
     phone = set_up(sam)
     for minutes in (15, 30):
-        with tenant_scope(tenant.id):
+        with tenant_transaction(tenant.id):
             SecondStep.objects.update(locked_until=timezone.now() - timedelta(seconds=1))
         for _ in range(5):
             give(halfway("sam"), phone.code(9))
@@ -159,7 +159,7 @@ def test_a_tenant_that_requires_it_lets_nobody_past_without(sam, admin, console_
 
 def test_all_records_shows_no_key_and_no_hash_of_a_code(admin, tenant):
     set_up(admin)
-    with tenant_scope(tenant.id):
+    with tenant_transaction(tenant.id):
         step = SecondStep.objects.get()
     page = admin.get(f"/admin/core/secondstep/{step.id}/change/").text
     assert "Last timecode" in page

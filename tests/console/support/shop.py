@@ -13,7 +13,7 @@ from compliance import register, states
 from compliance.erasure.requests import request_erasure
 from compliance.export.requests import request_export
 from core.actors import Actor
-from core.isolation import all_subjects_scope
+from core.isolation import all_subjects_transaction
 from core.models import Job
 from integrations.files import commands
 from integrations.store.items import put_item
@@ -23,9 +23,9 @@ from memory.actions.fields import set_fields
 from memory.actions.writing import write_memory
 from memory.agent_tasks import create_task
 from memory.models import Memory, MemoryConflict, Message
+from memory.out_of_use import ASKED_TO_FORGET
+from memory.outcomes import Outcome, Result
 from memory.pipeline.changeset import Changeset
-from memory.pipeline.outcomes import Outcome, Result
-from memory.pipeline.promotion import ASKED_TO_FORGET
 from memory.subjects import describe_subject, find_subject
 from routing import feedback
 from routing.context import build_context
@@ -54,7 +54,7 @@ class Shop:
         self.numbers = count(1)
 
     def scope(self):
-        return all_subjects_scope(self.agent.tenant_id)
+        return all_subjects_transaction(self.agent.tenant_id)
 
     def fresh(self, row):
         with self.scope():

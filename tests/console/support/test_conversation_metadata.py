@@ -1,4 +1,4 @@
-from core.isolation import all_subjects_scope
+from core.isolation import all_subjects_transaction
 from memory.models import Conversation
 from tests.console.support.shop import url, words
 
@@ -9,7 +9,7 @@ def test_a_conversation_shows_its_metadata_as_text(api, tenant, support):
     api.post(
         "/messages", {"subject": "a", "conversation": "c", "messages": turns, "metadata": metadata}
     )
-    with all_subjects_scope(tenant.id):
+    with all_subjects_transaction(tenant.id):
         chat = Conversation.objects.get()
     page = support.get(url("conversation", chat))
 

@@ -5,7 +5,7 @@ from uuid import NAMESPACE_URL, uuid4, uuid5
 import pytest
 from django.core.management import call_command
 
-from core.isolation import all_subjects_scope
+from core.isolation import all_subjects_transaction
 from core.models import Job
 
 ADA = {"user_id": "ada"}
@@ -49,7 +49,7 @@ def test_a_conversation_becomes_labelled_memories(client, run_jobs, api, tenant)
 
     client.delete(memory["id"])
     assert event(client, queued)["results"] == []
-    with all_subjects_scope(tenant.id):
+    with all_subjects_transaction(tenant.id):
         assert "T-77" not in str(list(Job.objects.values()))
 
 

@@ -1,7 +1,7 @@
 from django.apps import apps
 from django.utils import timezone
 
-from core.isolation import tenant_scope
+from core.isolation import tenant_transaction
 from core.tenants import storage_path, stored_files
 from knowledge.actions.purging import purge_retired_versions, versions_purged
 from knowledge.models import Posting
@@ -27,7 +27,7 @@ def test_deleting_a_document_leaves_no_row_or_file(library):
     library.call("delete", f"/documents/{saved['id']}", 204)
     library.work()
 
-    with tenant_scope(library.tenant.id):
+    with tenant_transaction(library.tenant.id):
         models = apps.get_app_config("knowledge").get_models()
         left = {model.__name__ for model in models if model.objects.exists()}
     assert left == {"Collection", "CollectionSize"}
@@ -46,5 +46,5 @@ def test_retention_spares_the_live_version_and_a_file_that_it_shares(library):
     assert library.texts("days") == ["Thirty days"]
     kept = library.client.get(f"/api/v1{version_path({**first, 'version': 3})}/file")
     assert (kept.getvalue(), len(files_of(library))) == (b"Thirty days", 1)
-    with tenant_scope(library.tenant.id):
+    with tenant_transaction(library.tenant.id):
         assert not Posting.objects.filter(live=False).exists()

@@ -6,7 +6,7 @@ import pytest
 from django.utils import timezone
 from django.utils.dateparse import parse_datetime
 
-from core.isolation import tenant_scope
+from core.isolation import tenant_transaction
 from core.staff import actor_for_staff, create_staff
 from knowledge import access
 from knowledge.actions import publishing
@@ -92,10 +92,10 @@ def test_once_a_schedule_has_come_work_goes_on_from_it(library):
     library.publish("prices", THREE)
     later = library.publish("prices", FOUR, publish_at=in_days(30))
     library.publish("prices", f"{THREE} a pot")
-    with tenant_scope(library.tenant.id):
+    with tenant_transaction(library.tenant.id):
         assert working_version(Document.objects.get()).number == 3
     library.post(f"{version_path(later)}/publish")
-    with tenant_scope(library.tenant.id):
+    with tenant_transaction(library.tenant.id):
         assert working_version(Document.objects.get()).number == 2
 
 
@@ -164,7 +164,7 @@ def test_review_opens_to_publishers_only_that_document_of_an_editors_own_collect
         document = save_document(actor=editor, external_id=name, **draft).document
         if name != "kept":
             publishing.send_for_review(actor=editor, document_id=document.id, number=1)
-    with tenant_scope(system.tenant_id):
+    with tenant_transaction(system.tenant_id):
         [reached] = access.documents_for(publisher)
     assert reached.external_id == "sent"
     approved = publishing.publish(actor=publisher, document_id=reached.id, number=1)

@@ -3,7 +3,7 @@ from datetime import timedelta
 
 from django.utils import timezone
 
-from core.isolation import tenant_scope
+from core.isolation import tenant_transaction
 from core.models import AuditEntry
 from knowledge.indexing.versions import index_versions
 from knowledge.models import Version
@@ -87,7 +87,7 @@ def test_a_failed_update_leaves_the_working_version_and_says_why(
 def test_the_later_publication_wins_whichever_is_indexed_first(library):
     earlier = library.send("returns", THIRTY)
     library.send("returns", FOURTEEN)
-    with tenant_scope(library.tenant.id):
+    with tenant_transaction(library.tenant.id):
         later = Version.objects.get(number=2)
     index_versions(tenant_id=library.tenant.id, version_ids=[later.id])
     library.work()
@@ -105,7 +105,7 @@ def test_a_draft_goes_through_review_and_is_audited(library):
     assert (live["status"], live["note"], live["author"]) == ("live", "First try", "admin key")
     assert library.texts("returns") == [THIRTY]
     library.post(f"{path}/publish", 409)
-    with tenant_scope(library.tenant.id):
+    with tenant_transaction(library.tenant.id):
         actions = set(AuditEntry.objects.values_list("action", flat=True))
     assert {"version.draft", "version.send_for_review", "version.publish"} <= actions
 

@@ -7,7 +7,7 @@ from django.db import connection
 from django.db.models import Sum
 from django.utils import timezone
 
-from core.isolation import tenant_scope
+from core.isolation import tenant_transaction
 from core.jobs.runner import run_next
 from core.models import Job
 from knowledge.models import CollectionSize, Passage, Posting, TermFrequency
@@ -35,7 +35,7 @@ def test_one_whole_version_is_searchable_while_publishers_race(library):
             assert len(versions) == 3 and len(set(versions)) == 1
         racing.result()
     assert library.search("returns")[0]["version"] == 13
-    with tenant_scope(library.tenant.id):
+    with tenant_transaction(library.tenant.id):
         assert CollectionSize.objects.get().passages == 3
         counted = TermFrequency.objects.aggregate(total=Sum("passages"))["total"]
         assert counted == Posting.objects.filter(live=True).count()
@@ -51,12 +51,12 @@ def test_ingestion_resumes_after_a_worker_dies(library, dies_in):
             run_next()
     with mock.patch(dies_in, side_effect=SystemExit), pytest.raises(SystemExit):
         run_next()
-    with tenant_scope(library.tenant.id):
+    with tenant_transaction(library.tenant.id):
         Job.objects.update(heartbeat_at=timezone.now() - timedelta(minutes=5))
     broken = library.upload("broken.docx", b"PK")
 
     assert library.get("/status") == {"pending": 0, "failed": 1}
     assert "corrupt" in library.version(broken)["error"]
     assert len(set(library.found("rule", limit=100))) == 19
-    with tenant_scope(library.tenant.id):
+    with tenant_transaction(library.tenant.id):
         assert Passage.objects.count() == 19

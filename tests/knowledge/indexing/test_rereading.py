@@ -7,7 +7,7 @@ from django.core.files.storage import default_storage
 from django.core.management import call_command
 from django.db import connections
 
-from core.isolation import tenant_scope
+from core.isolation import tenant_transaction
 from core.jobs.queue import enqueue
 from knowledge.indexing import rereading
 from knowledge.models import CollectionSize, FormerPassage, Passage, Posting, TermFrequency, Version
@@ -24,7 +24,7 @@ def store_as_before(library):
     def store(name, data, text, **reading):
         with mock.patch("knowledge.indexing.versions.read", return_value=Reading(text, **reading)):
             saved = library.upload(name, data.encode())
-        with tenant_scope(library.tenant.id):
+        with tenant_transaction(library.tenant.id):
             Version.objects.update(reader_version=0)
         return saved
 
@@ -32,14 +32,14 @@ def store_as_before(library):
 
 
 def upgrade(library):
-    with tenant_scope(library.tenant.id):
+    with tenant_transaction(library.tenant.id):
         enqueue("knowledge.reread", tenant_id=library.tenant.id)
     library.work()
     assert library.get("/status")["failed"] == 0
 
 
 def index_state(library):
-    with tenant_scope(library.tenant.id):
+    with tenant_transaction(library.tenant.id):
         return (
             sorted(Posting.objects.values_list("term", "live", "impact")),
             sorted(TermFrequency.objects.values_list("term", "passages")),
@@ -81,7 +81,7 @@ def test_search_gets_the_better_reading_and_old_citations_stay_true(
 def test_text_that_was_sent_as_json_is_read_again_too(library, format):
     with mock.patch("knowledge.indexing.versions.read", return_value=Reading(ARTICLE)):
         saved = library.publish("returns", ARTICLE, format=format)
-    with tenant_scope(library.tenant.id):
+    with tenant_transaction(library.tenant.id):
         Version.objects.update(reader_version=0)
     upgrade(library)
     assert library.texts("returns") == ["Returns take 30 days."]
@@ -94,7 +94,7 @@ def test_a_version_that_reads_the_same_keeps_its_passages(library, store_as_befo
     before = library.search("returns")
     upgrade(library)
     assert library.search("returns") == before
-    with tenant_scope(library.tenant.id):
+    with tenant_transaction(library.tenant.id):
         assert not FormerPassage.objects.exists()
         assert not Version.outdated().exists()
 
@@ -113,7 +113,7 @@ def test_a_live_draft_leaves_search_and_a_misread_title_is_mended(
 
 def test_what_the_sender_gave_stays_and_what_was_guessed_is_guessed_again(library):
     saved = library.publish("zwroty", "Towar można zwrócić w ciągu trzydziestu dni.", title="FAQ")
-    with tenant_scope(library.tenant.id):
+    with tenant_transaction(library.tenant.id):
         Version.objects.update(reader_version=0, language="en")
     upgrade(library)
     assert [library.version(saved)[name] for name in ("title", "language")] == ["FAQ", "pl"]
@@ -121,7 +121,7 @@ def test_what_the_sender_gave_stays_and_what_was_guessed_is_guessed_again(librar
 
 def test_a_version_whose_file_is_lost_keeps_its_reading(library, store_as_before):
     saved = store_as_before("a.md", ARTICLE, ARTICLE)
-    with tenant_scope(library.tenant.id):
+    with tenant_transaction(library.tenant.id):
         default_storage.delete(Version.objects.get().file.name)
     upgrade(library)
     assert len(library.search("returns")) == 1
@@ -134,7 +134,7 @@ def test_the_migration_keeps_stored_documents_and_marks_them_for_reading(library
     for target in (["knowledge", "0001"], []):
         call_command("migrate", *target, verbosity=0)
     connections.close_all()
-    with tenant_scope(library.tenant.id):
+    with tenant_transaction(library.tenant.id):
         assert Version.outdated().count() == Passage.objects.count() == 1
     upgrade(library)
     assert library.search("returns") == before

@@ -7,7 +7,7 @@ import pytest
 from django.db.models import Sum
 from django.utils import timezone
 
-from core.isolation import tenant_scope
+from core.isolation import tenant_transaction
 from core.jobs.runner import run_next
 from core.models import AuditEntry, Job
 from knowledge.models import CollectionSize, Posting, TermFrequency
@@ -27,7 +27,7 @@ def test_each_keeps_its_own_result_audit_entry_and_statistics(library):
     assert [result["passages"] for result in results] == [2, 1, 1, 1]
     assert [library.version(each)["status"] for each in sent] == ["live", "live", "live", "draft"]
     assert library.found("preheat", mode="keyword") == ["oven"]
-    with tenant_scope(library.tenant.id):
+    with tenant_transaction(library.tenant.id):
         sizes = set(CollectionSize.objects.values_list("collection__name", "language", "passages"))
         assert sizes == {("default", "en", 2), ("default", "de", 1), ("kitchen", "en", 1)}
         assert AuditEntry.objects.filter(action="version.go_live").count() == 3
@@ -40,7 +40,7 @@ def test_of_several_waiting_versions_the_last_stays_live(library):
     assert run_next() and not run_next()
 
     assert library.texts("returns") == ["Returns within 60 days"]
-    with tenant_scope(library.tenant.id):
+    with tenant_transaction(library.tenant.id):
         assert CollectionSize.objects.get().passages == 1
         counted = TermFrequency.objects.aggregate(total=Sum("passages"))["total"]
         assert counted == Posting.objects.filter(live=True).count()
@@ -75,7 +75,7 @@ def test_after_a_worker_dies_its_jobs_are_taken_one_by_one(library):
         pytest.raises(SystemExit),
     ):
         run_next()
-    with tenant_scope(library.tenant.id):
+    with tenant_transaction(library.tenant.id):
         Job.objects.update(heartbeat_at=timezone.now() - timedelta(minutes=5))
 
     for pending in (2, 1, 0):

@@ -3,7 +3,7 @@
 import pytest
 
 from core.database import query
-from core.isolation import tenant_scope
+from core.isolation import tenant_transaction
 from core.tenants import ensure_tenant
 from knowledge.search import candidates
 from tests.knowledge.library import Library
@@ -35,7 +35,7 @@ def large(library, monkeypatch):
 
 
 def test_a_large_tenant_uses_the_index(large):
-    with tenant_scope(large.tenant.id):
+    with tenant_transaction(large.tenant.id):
         before = index_scans()
         assert large.found(QUESTION) == ["many"] * 10
         assert index_scans() > before

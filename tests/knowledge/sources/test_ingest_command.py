@@ -3,7 +3,7 @@ from io import StringIO
 import pytest
 from django.core.management import CommandError, call_command
 
-from core.isolation import tenant_scope
+from core.isolation import tenant_transaction
 from knowledge.models import SyncedSource
 from tests.knowledge.files import write
 
@@ -104,7 +104,7 @@ def test_a_folder_that_has_moved_is_known_by_its_files(library, folder, tmp_path
 
 def test_documents_of_a_folder_without_a_record_go_to_that_folder_only(library, folder, tmp_path):
     ingest(library, folder, "--collection", "staff")
-    with tenant_scope(library.tenant.id):
+    with tenant_transaction(library.tenant.id):
         SyncedSource.objects.all().delete()
     ingest(library, write(tmp_path / "b" / "help", {"returns.md": "Of another shop"}))
     write(folder, {"new.md": "New"})

@@ -4,7 +4,7 @@ import pytest
 from django.utils import timezone
 
 from core.database import admin_connection
-from core.isolation import queue_scope
+from core.isolation import queue_transaction
 from core.models import Job
 
 TOKEN = "quince-s3cret"
@@ -16,7 +16,7 @@ def home_page(site):
 
 
 def planned():
-    with queue_scope():
+    with queue_transaction():
         return [job.run_after - timezone.now() for job in Job.objects.filter(status="queued")]
 
 

@@ -6,7 +6,7 @@ from itertools import count
 import pytest
 from django.utils import timezone
 
-from core.isolation import queue_scope
+from core.isolation import queue_transaction
 from core.jobs.runner import run_next
 from core.models import Job
 from knowledge.sources import jobs, polite, website
@@ -31,7 +31,7 @@ def sitemap(site, *paths, tag="url", changed=""):
 
 
 def next_scheduled_sync(source):
-    with queue_scope():
+    with queue_transaction():
         assert Job.objects.filter(status="queued").update(run_after=timezone.now()) == 1
     source.run_jobs()
 
@@ -194,7 +194,7 @@ def test_a_sync_goes_on_in_further_jobs_and_fetches_no_page_twice(site, add_sour
     assert source.sync()["pages"]["new"] == 4
     fetched = [visit.path for visit in site.visits if visit.path != "/robots.txt"]
     assert fetched == ["/", "/1", "/2", "/3", "/4"]
-    with queue_scope():
+    with queue_transaction():
         assert set(Job.objects.values_list("queue", flat=True)) == {"bulk"}
         assert Job.objects.filter(kind="knowledge.sync", status="done").count() > 4
 
@@ -205,7 +205,7 @@ def test_a_sync_resumes_after_its_worker_dies(site, add_source, monkeypatch):
     with monkeypatch.context() as patch, pytest.raises(SystemExit):
         patch.setattr(website, "visit", lambda *a: sys.exit() if a[2].endswith("b") else visit(*a))
         run_next()
-    with queue_scope():
+    with queue_transaction():
         Job.objects.update(heartbeat_at=timezone.now() - timedelta(minutes=1))
     site.statuses()
     source.run_jobs()

@@ -1,6 +1,6 @@
 """Cases: one matter across conversations, with what was asked, tried and promised."""
 
-from core.isolation import all_subjects_scope
+from core.isolation import all_subjects_transaction
 from memory.models import Memory, Subject
 from memory.pipeline.remembering import reconcile
 
@@ -18,7 +18,7 @@ def test_a_solution_that_joins_a_case_from_another_conversation_closes_it(ada, t
 
     ada.chats("works now ty")
     ada.remembers("works now ty", type="solution")
-    with all_subjects_scope(tenant.id):
+    with all_subjects_transaction(tenant.id):
         Memory.objects.filter(type="solution").update(case_id=case["id"])
         reconcile(Subject.objects.get())
 
@@ -30,7 +30,7 @@ def test_a_case_says_what_was_asked_what_was_tried_and_what_is_next(ada, tenant)
     problem = ada.remembers(LOCKED, type="problem")
     ada.remembers(RESET)
     promise = ada.remembers(RING, type="promise")
-    with all_subjects_scope(tenant.id):
+    with all_subjects_transaction(tenant.id):
         Memory.objects.update(case_id=Memory.objects.get(type="problem").case_id)
 
     [case] = cases(ada)

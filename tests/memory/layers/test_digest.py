@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from memory.entities.names import keys_within, name_key
 from memory.layers.digest import LONGEST_QUOTE, course_of
-from memory.layers.names import keys_within, name_key
 from memory.reader.types import Signs, Turn
 
 NOW = datetime(2026, 3, 1, tzinfo=UTC)

@@ -3,11 +3,11 @@ from datetime import UTC, datetime
 
 import pytest
 
-from core.isolation import subject_scope
-from memory.layers.changes import evidence_changed
-from memory.layers.consolidation import consolidate
+from core.isolation import subject_transaction
+from memory.changes import evidence_changed
 from memory.layers.episodes import recent_episodes
 from memory.models import Conversation, Memory, Message, Subject
+from memory.pipeline.consolidation import consolidate
 from memory.reader.types import Signs
 from memory.recall.indexing import withhold_evidence
 from memory.subjects import find_subject
@@ -23,7 +23,7 @@ ADVICE = "Move the router away from the microwave."
 @pytest.fixture
 def as_ada(tenant):
     def scope():
-        return subject_scope(tenant.id, find_subject(tenant.id, "ada").id)
+        return subject_transaction(tenant.id, find_subject(tenant.id, "ada").id)
 
     return scope
 

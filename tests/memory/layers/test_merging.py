@@ -2,7 +2,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from core.isolation import all_subjects_scope
+from core.isolation import all_subjects_transaction
 from core.models import Job
 from core.registry import declarations
 from memory.models import Message, Subject, SubjectMerge
@@ -17,7 +17,7 @@ def merge(api, **fields):
 
 
 def rows_about(tenant, subject_id):
-    with all_subjects_scope(tenant.id):
+    with all_subjects_transaction(tenant.id):
         return {
             declaration.model.__name__
             for declaration in declarations()
@@ -45,7 +45,7 @@ def test_a_merge_keeps_everything_under_both_names(api, tenant, chat, listed):
         found = api.post("/memory/search", {"subject": name, "query": "peanut allergy"}).json()
         assert "peanuts" in found["results"][0]["text"]
     assert rows_about(tenant, guest.id) == {"AuditEntry"}
-    with all_subjects_scope(tenant.id):
+    with all_subjects_transaction(tenant.id):
         assert SubjectMerge.objects.get().former_id == guest.id
     assert merge(api).json()["moved"] == {}
 
@@ -74,7 +74,7 @@ def test_different_messages_with_one_id_are_both_kept(api, tenant):
         message = {"id": "1", "role": "user", "content": f"From {subject}"}
         api.post("/messages", {"subject": subject, "conversation": "c1", "messages": [message]})
     merge(api)
-    with all_subjects_scope(tenant.id):
+    with all_subjects_transaction(tenant.id):
         kept = list(Message.objects.order_by("position").values_list("content", flat=True))
     assert kept == ["From guest", "From ada"]
 
@@ -83,7 +83,7 @@ def test_different_messages_with_one_id_are_both_kept(api, tenant):
 def test_unfinished_extraction_follows_the_person(api, tenant, listed, run_jobs, status):
     message = {"role": "user", "content": "I am allergic to peanuts."}
     api.post("/messages", {"subject": "guest", "conversation": "g1", "messages": [message]})
-    with all_subjects_scope(tenant.id):
+    with all_subjects_transaction(tenant.id):
         Job.objects.update(status=status)
     merge(api)
     run_jobs()
@@ -92,11 +92,11 @@ def test_unfinished_extraction_follows_the_person(api, tenant, listed, run_jobs,
 
 def test_an_opt_out_survives_and_a_restriction_stops_the_merge(api, tenant, chat):
     chat("g1", "hello", subject="guest")
-    with all_subjects_scope(tenant.id):
+    with all_subjects_transaction(tenant.id):
         Subject.objects.update(opted_out=True, restricted=True)
     assert merge(api).status_code == 409
     assert find_subject(tenant.id, "ada") is None
-    with all_subjects_scope(tenant.id):
+    with all_subjects_transaction(tenant.id):
         Subject.objects.update(restricted=False)
     merge(api)
     assert find_subject(tenant.id, "ada").opted_out

@@ -2,9 +2,9 @@ from datetime import timedelta
 
 from django.utils import timezone
 
-from core.isolation import all_subjects_scope
-from memory.layers.changes import evidence_changed
-from memory.layers.entities import memories_named_in
+from core.isolation import all_subjects_transaction
+from memory.changes import evidence_changed
+from memory.entities.mentions import memories_named_in
 from memory.models import EntityAlias, Memory
 from memory.subjects import find_subject
 
@@ -42,7 +42,7 @@ def test_constraints_lead_and_what_is_left_out_is_counted(api):
 
 def test_the_profile_drops_what_expired_with_no_job_running(api, tenant):
     remember(api, "Owns a red kayak")
-    with all_subjects_scope(tenant.id):
+    with all_subjects_transaction(tenant.id):
         Memory.objects.update(expires_at=timezone.now() - timedelta(seconds=1))
     assert profile(api)["sections"] == []
 
@@ -62,7 +62,7 @@ def test_an_alias_makes_two_entities_one_until_it_is_removed(api, tenant, listed
     [entity] = listed("/entities")
     assert (entity["name"], entity["aliases"], set(entity["memories"])) == ("Robert", ["Bob"], ids)
     ada = find_subject(tenant.id, "ada")
-    with all_subjects_scope(tenant.id):
+    with all_subjects_transaction(tenant.id):
         assert set(map(str, memories_named_in(tenant.id, ada.id, "When is Bob's party?"))) == ids
         assert memories_named_in(tenant.id, None, "When is Bob's party?") == set()
 
@@ -79,7 +79,7 @@ def test_an_alias_needs_a_known_entity(api):
 def test_names_and_aliases_go_with_their_last_memory(api, tenant, listed):
     remember(api, "My brother Robert keeps bees")
     api.post("/entities/aliases", {"subject": "ada", "name": "Robert", "alias": "Bob"})
-    with all_subjects_scope(tenant.id):
+    with all_subjects_transaction(tenant.id):
         Memory.objects.update(text="My brother [redacted] keeps bees")
         evidence_changed(subject_id=find_subject(tenant.id, "ada").id)
         assert not EntityAlias.objects.exists()

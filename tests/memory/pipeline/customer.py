@@ -6,7 +6,7 @@ from itertools import count
 
 from django.utils import timezone
 
-from core.isolation import subject_scope
+from core.isolation import subject_transaction
 from memory.actions.writing import read_statement
 from memory.models import Message
 from memory.pipeline.processing import save
@@ -30,7 +30,7 @@ def assistant(content, **fields):
 def remember_quote(tenant_id, name, quote, *, field="", value="", answers="", **reading):
     """Remember words of the person's latest message that has them, whatever the reader thinks."""
     person = find_subject(tenant_id, name)
-    with subject_scope(tenant_id, person.id):
+    with subject_transaction(tenant_id, person.id):
         cited = {words: _latest_with(words) for words in (quote, answers) if words}
         message, messages = cited[quote], {str(each.id): each for each in cited.values()}
         is_own = message.role == "user"

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from core.isolation import all_subjects_scope
+from core.isolation import all_subjects_transaction
 from core.models import Job
 from memory.actions.capture import queue_pending
 from memory.models import Message, Subject
@@ -157,14 +157,14 @@ def test_recent_turns_come_back_newest_first_in_the_speakers_time_zone(ada):
 
 def test_an_import_waits_in_the_bulk_queue(ada, tenant):
     job_id = ada.send("hello", bulk=True).json()["job"]
-    with all_subjects_scope(tenant.id):
+    with all_subjects_transaction(tenant.id):
         assert Job.objects.get(id=job_id).queue == "bulk"
 
 
 @pytest.mark.parametrize("flag", ["opted_out", "restricted"])
 def test_nothing_new_is_stored_about_someone_who_objected(ada, tenant, flag):
     ada.send("I live in Leeds.")
-    with all_subjects_scope(tenant.id):
+    with all_subjects_transaction(tenant.id):
         Subject.objects.update(**{flag: True})
     ada.run_jobs()
 
@@ -172,7 +172,7 @@ def test_nothing_new_is_stored_about_someone_who_objected(ada, tenant, flag):
     assert ada.api.post("/memories", {"subject": "ada", "text": "Is vegan"}).status_code == 409
     assert ada.memories(status="any") == []
 
-    with all_subjects_scope(tenant.id):
+    with all_subjects_transaction(tenant.id):
         assert Message.objects.count() == 1
         Subject.objects.update(**{flag: False})
         queue_pending(Subject.objects.get())

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from core.isolation import all_subjects_scope
+from core.isolation import all_subjects_transaction
 from memory.actions.capture import extract_again
 from memory.actions.earlier_decisions import reach_all_copies
 from memory.actions.forgetting import delete_memories
@@ -47,7 +47,7 @@ def message(number, conversation="c", **fields):
 
 
 def read_again(ada, system):
-    with all_subjects_scope(system.tenant_id):
+    with all_subjects_transaction(system.tenant_id):
         subject = Subject.objects.get()
         subject.messages.update(extract=True)
     extract_again(actor=system, subject=subject)
@@ -73,7 +73,7 @@ def address(ada):
     ada.remembers("My kettle arrived cracked.", type="problem")
     ada.remembers(PROMISE, type="promise")
     ada.remembers(REFUND)
-    with all_subjects_scope(ada.api.actor.tenant_id):
+    with all_subjects_transaction(ada.api.actor.tenant_id):
         case = Memory.objects.get(type="problem").case_id
         Memory.objects.filter(origin="agent").update(case_id=case)
     return found
@@ -148,7 +148,7 @@ def test_a_deleted_memory_takes_its_echoes_out_of_use_for_good(ada, address, sys
 
 def test_echoes_stay_out_of_use_when_retention_deletes_their_memory(ada, address, tenant):
     review(ada, address, "never_true")
-    with all_subjects_scope(tenant.id):
+    with all_subjects_transaction(tenant.id):
         delete_memories(memory_ids=[Memory.objects.get(field="address").id])
     review(ada, f"/memories/{ada.memories()[0]['id']}", "confirm")
     assert lines_with("Elm", ada) == []
@@ -204,7 +204,7 @@ def test_rejecting_one_step_of_a_case_leaves_the_others_that_name_its_order(ada)
 def test_decisions_from_an_earlier_release_reach_their_echoes_after_an_upgrade(
     ada, address, tenant
 ):
-    with all_subjects_scope(tenant.id):
+    with all_subjects_transaction(tenant.id):
         Memory.objects.filter(field="address").update(status="rejected")
         assert not Echo.objects.exists()
     assert reach_all_copies(tenant.id) == {"subjects": 1}
@@ -212,7 +212,7 @@ def test_decisions_from_an_earlier_release_reach_their_echoes_after_an_upgrade(
 
 
 def test_a_deletion_under_an_earlier_release_reaches_its_echoes_too(ada, address, tenant):
-    with all_subjects_scope(tenant.id):
+    with all_subjects_transaction(tenant.id):
         # That release kept no memory of what the agent did.
         delete_memories(memory_ids=[Memory.objects.get(field="address").id])
         Memory.objects.filter(origin="agent").delete()

@@ -1,6 +1,6 @@
 import pytest
 
-from core.isolation import all_subjects_scope
+from core.isolation import all_subjects_transaction
 from core.models import AuditEntry
 from memory.actions.capture import extract_again
 from memory.actions.forgetting import age_out_messages, expire_memories, withdraw_messages
@@ -11,7 +11,7 @@ from tests.memory.pipeline.customer import days_ago, user
 @pytest.fixture
 def read_again(ada, system):
     def read():
-        with all_subjects_scope(system.tenant_id):
+        with all_subjects_transaction(system.tenant_id):
             subject = Subject.objects.get()
         assert extract_again(actor=system, subject=subject)
         ada.run_jobs()
@@ -24,7 +24,7 @@ def remove(tenant):
     """Delete the messages that hold some words, as an erasure or retention does."""
 
     def run(words, prepare=withdraw_messages):
-        with all_subjects_scope(tenant.id):
+        with all_subjects_transaction(tenant.id):
             messages = Message.objects.filter(content__contains=words)
             prepare(message_ids=list(messages.values_list("id", flat=True)))
             messages.delete()
@@ -33,7 +33,7 @@ def remove(tenant):
 
 
 def audited(tenant, action):
-    with all_subjects_scope(tenant.id):
+    with all_subjects_transaction(tenant.id):
         return list(AuditEntry.objects.filter(action=action).values_list("target_id", flat=True))
 
 

@@ -7,7 +7,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 from django.db import connection
 
-from core.isolation import all_subjects_scope
+from core.isolation import all_subjects_transaction
 from memory.models import Conversation, Memory, Message, Subject
 
 
@@ -134,7 +134,7 @@ def test_an_inference_waits_for_another_conversation(ada, model):
 @pytest.mark.parametrize("erased", [[Subject], [Conversation, Message], [Message]])
 def test_a_running_job_writes_nothing_once_an_erasure_is_accepted(ada, model, tenant, erased):
     def accept():
-        with all_subjects_scope(tenant.id):
+        with all_subjects_transaction(tenant.id):
             for table in erased:
                 table.objects.update(erasing=True)
         connection.close()
@@ -143,7 +143,7 @@ def test_a_running_job_writes_nothing_once_an_erasure_is_accepted(ada, model, te
     ada.says("I live in Leeds.")
 
     assert model.requests
-    with all_subjects_scope(tenant.id):
+    with all_subjects_transaction(tenant.id):
         assert not Memory.objects.exists()
 
 

@@ -7,7 +7,7 @@ import pytest
 from django.core.management import call_command
 
 from core.database import close_connections
-from core.isolation import all_subjects_scope
+from core.isolation import all_subjects_transaction
 from memory.actions import screening, writing
 from memory.models import Memory, Message
 from memory.pipeline import configured
@@ -100,7 +100,7 @@ def test_a_direct_write_holds_and_is_reopened_if_junk_had_closed_it(ada, earlier
 def test_a_memory_whose_message_aged_out_stays(ada, earlier, tenant):
     earlier(CHATTER)
     ada.remembers(CHATTER)
-    with all_subjects_scope(tenant.id):
+    with all_subjects_transaction(tenant.id):
         Message.objects.all().delete()
     reread()
     assert ada.texts() == [CHATTER]
@@ -158,5 +158,5 @@ def test_a_run_goes_on_from_job_to_job(api, run_jobs, earlier, system, monkeypat
     run_jobs()
     job, progress = runs.latest_run(actor=system)
     assert (job.status, progress.people, progress.total, progress.added) == ("done", 3, 3, 3)
-    with all_subjects_scope(system.tenant_id):
+    with all_subjects_transaction(system.tenant_id):
         assert Memory.objects.filter(text=ALLERGY).count() == 3

@@ -10,7 +10,7 @@ from django.core.management import call_command
 from django.utils import timezone
 from pydantic import BaseModel
 
-from core.isolation import queue_scope
+from core.isolation import queue_transaction
 from core.jobs.runner import MAX_ATTEMPTS
 from core.models import Job
 from memory.reader.endpoint import Endpoint
@@ -157,7 +157,7 @@ def test_a_job_comes_back_when_the_endpoint_says(ada, model, settings):
     model.replies = [Answer(429, headers={"Retry-After": "600"}), NOTHING]
     job = ada.send("I live in Leeds.").json()["job"]
     ada.run_jobs()
-    with queue_scope():
+    with queue_transaction():
         assert Job.objects.get(id=job).run_after > timezone.now() + timedelta(seconds=500)
     ada.run_jobs(retries=True)
     assert ada.api.get(f"/jobs/{job}").json()["status"] == "done"

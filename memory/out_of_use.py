@@ -1,8 +1,10 @@
-"""Memories that are out of use because of something else, and come back when that does."""
+"""Why a memory is out of use, as its `status_reason` says it, and what brings it back."""
 
 from memory.models import Memory
-from memory.pipeline.promotion import ASKED_TO_FORGET
 
+ASKED_TO_FORGET = "the person asked for this to be forgotten"
+UNCLEAR_REQUEST = "the person asked for something to be forgotten"
+AGAINST_STAFF = "it is about something that staff confirmed or pinned for everyone"
 ONLY_REPEATS = "it repeats something that is out of use"
 MESSAGE_WITHHELD = "its message was taken out of use"
 DELETED_BEFORE_MERGE = "the same words were deleted from the record that was merged"

@@ -1,4 +1,4 @@
-"""The people, places and things that memories name. Everything here runs in the caller's scope."""
+"""The people, places and things that memories name."""
 
 from collections.abc import Iterable, Mapping
 from uuid import UUID
@@ -8,7 +8,7 @@ from django.db.models import F, Q, QuerySet
 from core import limits
 from core.database import query
 from core.rows import insert_rows
-from memory.layers.names import keys_within, name_key
+from memory.entities.names import keys_within, name_key
 from memory.models import EntityAlias, EntityMention, Memory
 
 # Bounds the work that a very long query causes; a question names its entities early.

@@ -10,9 +10,9 @@ from django.utils import timezone
 from core import audit
 from core.actors import Actor, Capability
 from core.errors import Conflict, Invalid, NotFound
-from core.isolation import subject_scope
-from memory.layers.entities import mentions_of
-from memory.layers.names import name_key
+from core.isolation import subject_transaction
+from memory.entities.mentions import mentions_of
+from memory.entities.names import name_key
 from memory.models import EntityAlias, EntityMention, Memory, Subject
 from memory.secrets import has_form_of_secret
 from memory.subjects import find_subject, lock_subject, why_not_processed
@@ -30,7 +30,7 @@ class Entity:
 
 
 def entities_of(subject_id: UUID, project: str = "") -> list[Entity]:
-    """What the person's present and former memories name. Call it in the subject's scope."""
+    """What the person's present and former memories name. Call it in the subject's transaction."""
     aliases = list(EntityAlias.objects.filter(subject=subject_id).order_by("given", "created_at"))
     entity_of = {alias.key: alias.entity for alias in aliases}
     groups: dict[UUID | str, list[EntityMention]] = defaultdict(list)
@@ -52,7 +52,7 @@ def add_alias(*, actor: Actor, subject: str | None, name: str, alias: str) -> No
     if not key or has_form_of_secret(alias):
         raise Invalid("An alias needs a letter or digit, and may hold no secret.", field="alias")
     person = _person(actor, subject)
-    with subject_scope(actor.tenant_id, person.id):
+    with subject_transaction(actor.tenant_id, person.id):
         locked = lock_subject(person.id)
         if not locked or not _shown(mentions_of(person.id, name)).exists():
             raise NotFound("None of this subject's memories names that.", field="name")
@@ -66,7 +66,7 @@ def add_alias(*, actor: Actor, subject: str | None, name: str, alias: str) -> No
 
 def remove_alias(*, actor: Actor, subject: str | None, alias: str) -> None:
     person = _person(actor, subject)
-    with subject_scope(actor.tenant_id, person.id):
+    with subject_transaction(actor.tenant_id, person.id):
         lock_subject(person.id)
         found = EntityAlias.objects.filter(subject=person, key=name_key(alias)).first()
         if not found:

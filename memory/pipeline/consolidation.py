@@ -8,17 +8,17 @@ from uuid import UUID
 from django.db.models import Count, F, Q
 from django.utils import timezone
 
-from core.isolation import all_subjects_scope, subject_scope
+from core.isolation import all_subjects_transaction, subject_transaction
 from memory.conflicts.rules import RECURRING
 from memory.layers.episodes import episodes_of, refresh_episodes
 from memory.layers.log import LOGGED_AFTER, file_old_episodes
-from memory.layers.topics import group_requests
 from memory.models import Episode, Evidence, Memory, Message, Subject
 from memory.pipeline.remembering import MemoryWriter
+from memory.pipeline.topics import group_requests
 from memory.reader.describing import describe
 from memory.reader.types import Candidate, Span
-from memory.recall.marks import marks_of, standing_of
 from memory.subjects import lock_subject, why_not_processed
+from memory.visibility import marks_of, standing_of
 from retrieval.embedders.builtin import builtin_embedder
 
 RECURS_AFTER = 3
@@ -40,7 +40,7 @@ class _Request:
 def consolidate(tenant_id: UUID) -> dict[str, int]:
     """Visit each person who has an episode that is new, changed or has grown old."""
     old = Q(ended_at__lt=timezone.now() - LOGGED_AFTER, log_entry=None)
-    with all_subjects_scope(tenant_id):
+    with all_subjects_transaction(tenant_id):
         due = Episode.objects.filter(Q(stale=True) | Q(topic=None) | old, tenant=tenant_id)
         subjects = Subject.objects.filter(erasing=False, restricted=False, opted_out=False)
         subject_ids = list(
@@ -53,12 +53,12 @@ def consolidate(tenant_id: UUID) -> dict[str, int]:
 
 
 def consolidate_subject(tenant_id: UUID, subject_id: UUID) -> dict[str, int]:
-    with subject_scope(tenant_id, subject_id):
+    with subject_transaction(tenant_id, subject_id):
         refresh_episodes(subject_id)
         seen = _latest_requests(subject_id)
     # Embedding is the slow part, so it holds no lock.
     matters = _matters(seen) if any(not request.topic for request in seen) else []
-    with subject_scope(tenant_id, subject_id):
+    with subject_transaction(tenant_id, subject_id):
         subject = lock_subject(subject_id)
         # If anything changed meanwhile, the person is still due at the next pass.
         if not subject or why_not_processed(subject) or _latest_requests(subject_id) != seen:

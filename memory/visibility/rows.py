@@ -12,13 +12,21 @@ from django.db.models import Model, Prefetch, Q, QuerySet, prefetch_related_obje
 from core import audit
 from core.actors import Actor, Capability
 from core.errors import Invalid, NotFound
-from core.isolation import all_subjects_scope, subject_scope
-from memory.layers.entities import mentions_of
-from memory.models import Evidence, Memory, MemoryConflict, MemoryLink, Message, Subject
-from memory.models.memories import KINDS, MemoryQuerySet
-from memory.pipeline.outcomes import Outcome, Result
-from memory.recall.marks import mark_outdated
+from core.isolation import all_subjects_transaction, subject_transaction
+from memory.entities.mentions import mentions_of
+from memory.models import (
+    KINDS,
+    Evidence,
+    Memory,
+    MemoryConflict,
+    MemoryLink,
+    MemoryQuerySet,
+    Message,
+    Subject,
+)
+from memory.outcomes import Outcome, Result
 from memory.subjects import find_subject
+from memory.visibility.words import mark_outdated
 
 Row = TypeVar("Row", bound=Model)
 SHARED = (Memory.Scope.PROJECT, Memory.Scope.TENANT)
@@ -48,9 +56,9 @@ def about_people_seen_by(actor: Actor, rows: QuerySet[Row]) -> QuerySet[Row]:
 
 
 def note_reading(actor: Actor, action: str, *subject_ids: UUID | None) -> None:
-    """Audit a read that was made outside the caller's scope, or of several people."""
+    """Audit a read that was made outside the caller's transaction, or of several people."""
     if any(subject_ids):
-        with all_subjects_scope(actor.tenant_id):
+        with all_subjects_transaction(actor.tenant_id):
             audit.record_reading(actor=actor, action=action, subject_ids=subject_ids)
 
 
@@ -61,11 +69,11 @@ def _looks_after(actor: Actor) -> bool:
 
 @contextmanager
 def reading_about(actor: Actor, name: str | None, action: str) -> Iterator[Subject | None]:
-    """One person's scope. None stands for someone unknown, of whom there is nothing to read."""
+    """One person's transaction. None stands for someone unknown, of whom nothing can be read."""
     actor.require(Capability.READ_MEMORY)
     subject = find_subject(actor.tenant_id, actor.subject(name))
     subject = subject if subject and may_see(actor, subject) else None
-    with subject_scope(actor.tenant_id, subject.id if subject else None):
+    with subject_transaction(actor.tenant_id, subject.id if subject else None):
         if subject:
             audit.record_reading(actor=actor, action=action, subject_ids=[subject.id])
         yield subject
@@ -81,7 +89,7 @@ def listed_memories(actor: Actor, listing: Listing) -> Iterator[MemoryQuerySet]:
     actor.require(Capability.READ_MEMORY)
     if listing.subject:
         raise Invalid(f'The scope "{listing.scope}" takes no subject.', field="subject")
-    with subject_scope(actor.tenant_id, None):
+    with subject_transaction(actor.tenant_id, None):
         yield _narrowed(Memory.objects.filter(subject=None), listing, None)
 
 
@@ -100,7 +108,7 @@ def _narrowed(rows: MemoryQuerySet, listing: Listing, subject: Subject | None) -
 
 
 def memories_for(actor: Actor) -> MemoryQuerySet:
-    """Every memory that the actor may see. It needs `all_subjects_scope`."""
+    """Every memory that the actor may see. It needs `all_subjects_transaction`."""
     actor.require(Capability.READ_MEMORY)
     rows = Memory.objects.filter(tenant_id=actor.tenant_id, erasing=False)
     return rows.filter(Q(subject=None) | Q(subject__in=subjects_for(actor)))
@@ -127,7 +135,7 @@ def open_conflicts(actor: Actor, subject: str | None) -> QuerySet[MemoryConflict
 
 
 def get_memory(*, actor: Actor, memory_id: UUID) -> Memory:
-    with all_subjects_scope(actor.tenant_id):
+    with all_subjects_transaction(actor.tenant_id):
         memory = memories_for(actor).filter(id=memory_id).first()
     if not memory:
         raise NotFound("There is no such memory.")
@@ -142,7 +150,7 @@ def read_memory(*, actor: Actor, memory_id: UUID) -> Memory:
 
 
 def with_evidence(memories: Sequence[Memory]) -> Sequence[Memory]:
-    """Load, in the caller's scope, what showing the memories needs."""
+    """Load, in the caller's transaction, what showing the memories needs."""
     evidence = (
         Evidence.objects.filter(message__erasing=False, message__withheld=False)
         .select_related("message__conversation")
@@ -154,7 +162,7 @@ def with_evidence(memories: Sequence[Memory]) -> Sequence[Memory]:
 
 
 def lineage(memory: Memory) -> list[Memory]:
-    """The memory, what it replaced and what replaced it, oldest first. Call it in their scope."""
+    """The memory, what it replaced and what replaced it, oldest first. In their transaction."""
     found, edge = {memory.id: memory}, [memory]
     while edge:
         successors = [m.superseded_by_id for m in edge if m.superseded_by_id]

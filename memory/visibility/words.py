@@ -20,6 +20,15 @@ Standing = Literal["active", "superseded", "expired", "withheld"]
 Stretch = tuple[int, int]
 
 
+class Place(NamedTuple):
+    message_id: UUID
+    start: int
+    end: int
+
+    def overlaps(self, other: "Place") -> bool:
+        return other[0] == self[0] and other.start < self.end and self.start < other.end
+
+
 class Mark(NamedTuple):
     """A span of a message that a memory rests on or rested on, or that repeats one."""
 
@@ -40,9 +49,9 @@ def is_withheld(memory: Memory) -> bool:
 
 
 # The same, of a memory `y`.
-_IS_WITHHELD = """(y.status IN ('rejected', 'quarantined') OR y.origin <> 'inferred'
+IS_WITHHELD = """(y.status IN ('rejected', 'quarantined') OR y.origin <> 'inferred'
     AND (y.status = 'candidate' OR y.status = 'expired' AND y.valid_to = y.valid_from))"""
-_STANDING = f"""CASE WHEN {_IS_WITHHELD} THEN 'withheld'
+_STANDING = f"""CASE WHEN {IS_WITHHELD} THEN 'withheld'
     WHEN r.reworded THEN 'superseded'
     WHEN y.status = 'superseded'
         AND (%(now)s OR y.valid_to IS NULL OR y.valid_to <= %(at)s) THEN 'superseded'
@@ -82,7 +91,7 @@ MARKS = f"""(SELECT json_agg(json_build_array(start, "end", standing, id, next))
         WHERE before.role <> 'assistant' AND (before.gone
            OR EXISTS (SELECT FROM recall_withheldspan WHERE message_id = before.id OFFSET 0)
            OR EXISTS (SELECT FROM memory_evidence e, {_MEMORY}
-                      WHERE e.message_id = before.id AND {_IS_WITHHELD} OFFSET 0)))
+                      WHERE e.message_id = before.id AND {IS_WITHHELD} OFFSET 0)))
     ) marks)"""
 
 # For a memory `m`: its own words repeat a value that no longer holds, as an agent's often do.
@@ -102,7 +111,7 @@ def read_marks(packed: str | None) -> list[Mark]:
 
 
 def marks_of(message_ids: Iterable[UUID]) -> dict[UUID, list[Mark]]:
-    """For a caller in their scope that has the messages already."""
+    """For a caller in their transaction that has the messages already."""
     rows = query(
         f"SELECT id, {MARKS} FROM memory_message m WHERE id = ANY(%(ids)s::uuid[])",
         {"ids": array_literal(message_ids), "at": timezone.now(), "now": True},
@@ -118,7 +127,7 @@ def any_withheld(memory_ids: Iterable[UUID], message_ids: Iterable[UUID]) -> boo
 
 
 def mark_outdated(memories: Iterable[Memory]) -> None:
-    """Set each one's `repeats_outdated`, in their scope."""
+    """Set each one's `repeats_outdated`, in their transaction."""
     if read := [memory for memory in memories if memory.source_id]:
         rows = query(
             f"SELECT id FROM memory_memory m WHERE id = ANY(%s::uuid[]) AND {REPEATS_OUTDATED}",
