@@ -3,7 +3,7 @@
 Call these in the transaction that made the change, under the subject's lock.
 """
 
-from collections.abc import Collection
+from collections.abc import Iterable
 from uuid import UUID
 
 from django.dispatch import Signal
@@ -35,8 +35,9 @@ def evidence_changed(*, subject_id: UUID) -> None:
     prune_entities(subject_id)
 
 
-def words_removed(*, memories: Collection[Memory] = (), messages: Collection[Message] = ()) -> None:
+def words_removed(*, memories: Iterable[Memory] = (), messages: Iterable[Message] = ()) -> None:
     """The one call after deleting, blanking or withholding these. It removes every copy."""
+    memories, messages = list(memories), list(messages)
     rows: list[Memory | Message] = [*memories, *messages]
     if not rows:
         return
