@@ -102,7 +102,7 @@ def main() -> None:
         wait_until(lambda: Api(options.port, prefix="").get("/readyz"), 1800)
         api = Api(options.port, stack.key("benchmark"))
         api.post("/memories", {"subject": "other", "text": "Lives in Lisbon"})
-        [worker] = [p for p in stack.processes() if "--queue=bulk" in p.cmdline()]
+        [worker] = [p for p in stack.processes() if p.name() == "kithbase-bulk"]
         idle = worker.memory_info().rss
         median, slow = np.percentile([ask(api) for _ in range(100)], [50, 95])
         print(

@@ -63,10 +63,10 @@ class Writer(threading.Thread):
             time.sleep(0.1)
 
 
-def kill(stack: Installation, word: str) -> None:
+def kill(stack: Installation, *names: str) -> None:
     for process in stack.processes():
         with suppress(psutil.NoSuchProcess):
-            if word in " ".join(process.cmdline()):
+            if process.name() in names:
                 process.kill()
 
 
@@ -93,8 +93,8 @@ def main() -> None:
         for writer in writers:
             writer.start()
         for fault in (
-            lambda: kill(stack, "worker --queue"),
-            lambda: kill(stack, "granian"),
+            lambda: kill(stack, "kithbase-live", "kithbase-bulk"),
+            lambda: kill(stack, "kithbase-web"),
             lambda: kill(stack, "postgres"),
             lambda: flush(stack),
             lambda: setattr(endpoint, "down", True),

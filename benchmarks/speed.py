@@ -12,7 +12,7 @@ from statistics import fmean
 
 import numpy as np
 
-from benchmarks import documents, readers
+from benchmarks import documents, load, readers
 from benchmarks.copying import copy_subject
 from benchmarks.stack import Api, Installation, free_port, installation, wait_until
 from benchmarks.workload import Record, capture, interleaved, publish, read, report
@@ -34,7 +34,11 @@ class Run:
     queries: list[str]
 
     def context(self, query: str) -> object:
-        return self.api.post("/context", {"query": query, "subject": SUBJECT, "route": "both"})
+        return self.api.post("/context", _context_request(query))
+
+
+def _context_request(query: str) -> Record:
+    return {"query": query, "subject": SUBJECT, "route": "both"}
 
 
 def latency(run: Run) -> None:
@@ -52,8 +56,9 @@ def latency(run: Run) -> None:
 
 
 def idle_memory(run: Run, work: str = "Memory of the idle stack (PSS)") -> None:
-    megabytes = sum(process.memory_full_info().pss for process in run.stack.processes()) / 1e6
-    report(work, f"{megabytes:.0f} MB; 1 GB", megabytes / 1000, "1")
+    sizes = run.stack.megabytes()
+    figures = f"{sizes.total()} MB, of which PostgreSQL {sizes['postgres']}; 1 GB"
+    report(work, figures, sizes.total() / 1000, "1")
 
 
 def throughput(run: Run) -> None:
@@ -172,9 +177,24 @@ def ingestion(run: Run) -> None:
     readers.measure()
 
 
+def fairness(run: Run) -> None:
+    load.fairness([message["content"] for each in run.histories for message in each["messages"]])
+
+
+def clients(run: Run) -> None:
+    load.clients(run.api, [_context_request(query) for query in run.queries])
+
+
+def restart(run: Run) -> None:
+    load.restart()
+
+
 PARTS = {
     part.__name__: part
-    for part in (latency, idle_memory, throughput, during_import, crowd, passages, ingestion)
+    for part in (
+        *(latency, idle_memory, clients, throughput, during_import),
+        *(fairness, restart, crowd, passages, ingestion),
+    )
 }
 
 

@@ -8,6 +8,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from http.client import HTTPConnection, HTTPException
@@ -125,6 +126,14 @@ class Installation:
                 or process.info["cwd"] == str(self.folder / "postgres/data")
             )
         ]
+
+    def megabytes(self) -> Counter[str]:
+        """Proportional memory (PSS) by name of process, so shared pages count once in the sum."""
+        sizes = Counter[str]()
+        for process in self.processes():
+            with suppress(psutil.NoSuchProcess):
+                sizes[process.name()] += round(process.memory_full_info().pss / 1e6)
+        return sizes
 
     def setting(self, name: str) -> str:
         code = f"from config import settings; print(settings.{name})"

@@ -5,8 +5,8 @@ import signal
 import sys
 from contextlib import ExitStack
 
-from config import postgres
 from config.datadir import StartupError
+from config.process import collector_paused, restart_in_service_environment
 
 # These start the database themselves, or never open it.
 UNAIDED = {
@@ -19,6 +19,7 @@ UNAIDED = {
     "web",
     "worker",
 }
+SERVICES = {"up", "web", "worker"}
 # These work on a database that is not migrated yet.
 SCHEMA_COMMANDS = {"dbshell", "makemigrations", "migrate", "showmigrations", "sqlmigrate"}
 
@@ -34,22 +35,26 @@ def main() -> None:
 
 
 def _run(argv: list[str]) -> None:
+    command = argv[1] if len(argv) > 1 else "--help"
+    wants_help = not {"-h", "--help"}.isdisjoint(argv)
+    if command in SERVICES and not wants_help:
+        restart_in_service_environment(is_launcher=command == "up")
+
     import django
     from django.core.management import execute_from_command_line, get_commands
 
-    from config import usage
+    from config import postgres, usage
 
-    command = argv[1] if len(argv) > 1 else "--help"
     if command in ("version", "--version"):
         print(usage.release())
         return
-    django.setup()
+    with collector_paused():
+        django.setup()
     if command in ("-h", "--help") or argv[1:] == ["help"]:
         print(usage.overview())
         return
     if command != "help" and command not in get_commands():
         raise StartupError(usage.unknown_command(command))
-    wants_help = not {"-h", "--help"}.isdisjoint(argv)
     with ExitStack() as stack:
         if postgres.is_embedded() and command in get_commands().keys() - UNAIDED and not wants_help:
             from core.database import close_connections

@@ -48,7 +48,8 @@ DATABASES = {
             "min_size": 1,
             "max_size": env.int("KITHBASE_POOL_SIZE", 20),
             "timeout": 10,
-            "max_idle": 60,
+            # The pool closes only one unused connection in each such period.
+            "max_idle": 10,
         },
         # Only `core.database.query` prepares statements; the ORM binds on the client.
         prepare_threshold=1 if env.bool("KITHBASE_PREPARED_STATEMENTS", True) else None,
@@ -62,12 +63,14 @@ KITHBASE_ADMIN_CONNINFO = _conninfo(DATABASES["admin"])
 KITHBASE_QUEUE_IN_DATABASE = not env.str("CELERY_BROKER_URL", "")
 CELERY_BROKER_URL = env.str("CELERY_BROKER_URL", "") or "pgmq://localhost"
 if KITHBASE_QUEUE_IN_DATABASE:
+    CELERY_BROKER_TRANSPORT = "core.jobs.transport:Transport"
+    # Each would hold a server process, and a wake-up takes a millisecond to send.
+    CELERY_BROKER_POOL_LIMIT = 1
     CELERY_BROKER_TRANSPORT_OPTIONS = {
         "conn_string": KITHBASE_CONNINFO,
         "init_extension": False,
         "use_notify": True,
         "wait_time_seconds": 0,
-        "notify_throttle_interval_ms": 0,
-        "pool_size": 4,
+        "pool_size": 1,
         "pool_timeout": 5,
     }

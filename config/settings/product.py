@@ -1,6 +1,9 @@
+import os
+
 from config.settings.base import env
 
-KITHBASE_WEB_PROCESSES = env.int("KITHBASE_WEB_PROCESSES", 1)
+# One process keeps about one core busy, however many threads it has.
+KITHBASE_WEB_PROCESSES = env.int("KITHBASE_WEB_PROCESSES", min(os.cpu_count() or 1, 2))
 KITHBASE_WEB_THREADS = env.int("KITHBASE_WEB_THREADS", 16)
 # If empty, /metrics does not exist.
 KITHBASE_METRICS_TOKEN = env.str("KITHBASE_METRICS_TOKEN", "")

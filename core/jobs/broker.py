@@ -53,15 +53,5 @@ if OUTSIDE_BROKER:
 warnings.filterwarnings("ignore", r"list_queues\(\) now returns", UserWarning)
 
 
-def declare_queues() -> None:
-    """Processes that create the same PostgreSQL queue at once would collide on its trigger."""
-    from django.conf import settings
-
-    if settings.KITHBASE_QUEUE_IN_DATABASE:
-        with app.connection_for_write() as broker:
-            for queue in QUEUES:
-                app.amqp.queues[queue](broker.default_channel).declare()
-
-
 def send_wake_up(queue: str) -> None:
     app.send_task("drain_queue", [queue], queue=queue, retry=False, ignore_result=True)

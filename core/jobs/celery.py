@@ -1,15 +1,29 @@
 """What a worker runs: `celery -A core.jobs.celery worker`, or `kithbase worker`."""
 
+import math
 import os
 import threading
 import time
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from celery import signals
 
-from core.jobs.broker import OUTSIDE_BROKER, WAKE_SECONDS, app
+from core.jobs.broker import OUTSIDE_BROKER, QUEUES, WAKE_SECONDS, app
+
+if TYPE_CHECKING:
+    from core.jobs.sharing import SharedQueue
 
 _stopping = threading.Event()
+_shared: dict[str, "SharedQueue"] = {}
+_reported_at = dict.fromkeys(QUEUES, -math.inf)
+
+
+@signals.worker_init.connect
+def _share_threads(sender: Any, **kwargs: Any) -> None:
+    """The last thread is the spare one."""
+    from core.jobs.sharing import SharedQueue
+
+    _shared.update({queue: SharedQueue(queue, sender.concurrency - 1) for queue in QUEUES})
 
 
 @signals.worker_ready.connect
@@ -44,16 +58,15 @@ def _keep_django_logging(**kwargs: Any) -> None:
 def drain_queue(queue: str) -> None:
     from django.db import connection
 
-    from core.jobs.runner import report_alive, run_next
+    from core.jobs.runner import report_alive
 
     try:
-        next_report = 0.0
         while not _stopping.is_set():
             # A backlog keeps every thread in this loop, so the next wake-up cannot be relied on.
-            if time.monotonic() >= next_report:
+            if time.monotonic() - _reported_at[queue] >= WAKE_SECONDS:
+                _reported_at[queue] = time.monotonic()
                 report_alive(queue)
-                next_report = time.monotonic() + WAKE_SECONDS
-            if not run_next(queue):
+            if not _shared[queue].run_next():
                 break
     finally:
         connection.close()

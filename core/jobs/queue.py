@@ -23,7 +23,8 @@ logger = logging.getLogger(__name__)
 Handler = Callable[[Job], dict[str, Any] | None]
 GroupHandler = Callable[[Sequence[Job]], Sequence[dict[str, Any] | None]]
 
-_BACKLOG = 4
+# Behind this many of its tenant's, a job needs no wake-up. One thread takes many small ones.
+_BACKLOG, _SMALL_BACKLOG = 32, 4
 _wakes_workers = ContextVar("wakes_workers", default=True)
 
 # After a failed wake-up, so that a silent broker does not hold up every write.
@@ -106,7 +107,7 @@ def enqueue(
     )
     insert_rows([job])
     is_due = job.run_after <= timezone.now()
-    if is_due and _wakes_workers.get() and not (small and _has_backlog(job)):
+    if is_due and _wakes_workers.get() and not _has_backlog(job):
         transaction.on_commit(partial(wake, job.queue))
     return job
 
@@ -114,9 +115,10 @@ def enqueue(
 def _has_backlog(job: Job) -> bool:
     """A worker goes on until its queue is empty, so a job behind many others needs no wake-up."""
     ahead = query(
-        f"""SELECT 1 FROM core_job WHERE status = 'queued' AND queue = %s AND run_after < %s
-            ORDER BY run_after OFFSET {_BACKLOG} LIMIT 1""",
-        [str(job.queue), job.run_after],
+        f"""SELECT 1 FROM core_job
+            WHERE status = 'queued' AND queue = %s AND tenant_id = %s AND run_after < %s
+            ORDER BY run_after OFFSET {_SMALL_BACKLOG if job.small else _BACKLOG} LIMIT 1""",
+        [str(job.queue), job.tenant_id, job.run_after],
     )
     return bool(ahead)
 

@@ -38,9 +38,9 @@ class Job(TenantRow):
     class Meta:
         indexes = [
             models.Index(
-                fields=["queue", "run_after"],
+                fields=["queue", "tenant", "run_after"],
                 condition=models.Q(status__in=["queued", "running"]),
-                name="job_unfinished",
+                name="job_unfinished_by_tenant",
             ),
             models.Index(fields=["tenant", "status"], name="job_by_status"),
             models.Index(fields=["tenant", "kind", "-created_at"], name="job_by_kind"),

@@ -13,8 +13,9 @@ from django.db import connection
 
 from core.database import array_literal
 from core.isolation import tenant_transaction
+from core.jobs.claiming import LARGEST_GROUP
 from core.jobs.queue import without_wake_ups
-from core.jobs.runner import LARGEST_GROUP, run_next
+from core.jobs.runner import run_next
 from core.rows import select_rows
 from knowledge.access import BULKY
 from knowledge.actions.drafting import Saved

@@ -27,6 +27,7 @@ from memory.text.transcripts import AUTO_ID, Incoming, assign_ids, read_transcri
 PROCESS = "memory.process"
 # More new turns than the first are no longer one exchange, and than the second take seconds.
 _LIVE_TURNS, _BULK_TURNS = 6, 100
+_BULK_CHARACTERS = 20_000
 
 
 @dataclass(frozen=True)
@@ -150,9 +151,14 @@ def _enqueue(subject: Subject, messages: Sequence[Message], *, bulk: bool) -> Jo
         tenant_id=subject.tenant_id,
         subject_id=subject.id,
         payload=payload,
-        bulk=bulk or len(messages) > _BULK_TURNS,
+        bulk=bulk or _takes_seconds(messages),
         can_wait=len(messages) > _LIVE_TURNS,
     )
+
+
+def _takes_seconds(messages: Sequence[Message]) -> bool:
+    characters = sum(len(message.content) for message in messages)
+    return len(messages) > _BULK_TURNS or characters > _BULK_CHARACTERS
 
 
 def _conversation(subject: Subject, name: str, project: str) -> Conversation:

@@ -1,15 +1,18 @@
 """The extractor and the judge that the settings choose."""
 
 from functools import cache
+from itertools import pairwise
 from typing import NamedTuple
 
 from django.conf import settings
+from django.utils import timezone
 
 from core.errors import Unavailable
 from memory.conflicts.trained import TrainedJudge
-from memory.conflicts.types import Judge
+from memory.conflicts.types import Judge, Statement
 from memory.reader.builtin import BuiltinExtractor
-from memory.reader.types import Extractor
+from memory.reader.claims import Claim
+from memory.reader.types import Extractor, Turn
 
 
 class Readers(NamedTuple):
@@ -25,6 +28,20 @@ def configured_readers() -> Readers:
         settings.KITHBASE_EXTRACTOR_TIMEOUT,
         settings.KITHBASE_EXTRACTOR_TEMPERATURE,
     )
+
+
+def load_builtin_readers() -> None:
+    """Their models load when first used, so read and judge a sample."""
+    if settings.KITHBASE_EXTRACTOR != "builtin":
+        return
+    (extractor, judge), now = configured_readers(), timezone.now()
+    turns = [Turn(text, "user", text, now) for text in ("I live in Oslo.", "I moved to Rome.")]
+    said = [
+        Statement(each.text, each.type, now, Claim.from_json(each.claim))
+        for each in extractor.extract(turns).candidates
+    ]
+    if pairs := list(pairwise(said)):
+        judge.judge(pairs)
 
 
 @cache

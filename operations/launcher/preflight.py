@@ -23,6 +23,8 @@ def sole_launcher() -> Iterator[None]:
             fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:
             raise StartupError(f"Kithbase is already running on {data_dir()}.") from None
+        # A fork that outlives a killed launcher must not keep the next one out.
+        os.register_at_fork(after_in_child=lock.close)
         yield
 
 

@@ -1,67 +1,89 @@
 """Keeps the service's processes running, and leaves none behind."""
 
 import ctypes
+import multiprocessing
 import os
 import signal
-import subprocess
 import sys
 import time
+from collections.abc import Callable
 from contextlib import suppress
-from pathlib import Path
 
 import psutil
+from django.core.management import CommandError
 
 from config.datadir import StartupError, data_dir
+from config.process import LAUNCHED_FOR
+from core.database import close_connections
 
-# In every child's environment, so that a later start can find what a killed launcher left.
-MARKER = "KITHBASE_LAUNCHED_FOR"
+STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 STOP_SECONDS = 6
 RESTART_SECONDS = 2
-_PR_SET_PDEATHSIG = 1
-_KITHBASE = [sys.executable, "-P", "-m", "config"]
+_PR_SET_PDEATHSIG, _PR_SET_NAME = 1, 15
 
 
 class Part:
-    """One `kithbase` command, in a process group of its own."""
+    """A fork of the launcher, in a process group of its own. `top` shows it as kithbase-NAME."""
 
-    def __init__(self, name: str, *arguments: str) -> None:
-        self.name = name
-        self._command = [*_KITHBASE, *arguments]
+    def __init__(self, name: str, work: Callable[[], object]) -> None:
+        self.name, self._work = f"kithbase-{name}", work
         self._start()
 
     def _start(self) -> None:
         self._started_at = time.monotonic()
-        self.process = subprocess.Popen(
-            self._command,
-            stdin=subprocess.DEVNULL,
-            env={**child_environment(), MARKER: str(data_dir())},
-            # Not a new session: Linux shares the processor by session, which would void `nice`.
-            process_group=0,
-            preexec_fn=_end_with_parent,
-        )
+        # A fork would share their sockets, and lack their pool's threads.
+        close_connections()
+        self.process = multiprocessing.get_context("fork").Process(target=self._run)
+        self.process.start()
+
+    def _run(self) -> None:
+        for number in STOP_SIGNALS:
+            signal.signal(number, signal.SIG_DFL)
+        # Not a new session: Linux shares the processor by session, which would void `nice`.
+        os.setpgid(0, 0)
+        if sys.platform == "linux":
+            prctl = ctypes.CDLL(None).prctl
+            prctl(_PR_SET_PDEATHSIG, signal.SIGTERM)
+            prctl(_PR_SET_NAME, self.name.encode())
+        try:
+            self._work()
+        except (StartupError, CommandError) as error:
+            sys.exit(f"kithbase: {error}")
 
     def require_running(self) -> None:
-        if self.process.poll() is not None:
-            raise StartupError(f"The {self.name} stopped while starting; its output is above.")
+        if not self.process.is_alive():
+            raise StartupError(f"{self.name} stopped while starting; its output is above.")
+
+    def require_success(self) -> None:
+        """Wait for a part that ends by itself. If it failed, it has said why."""
+        self.process.join()
+        status = self.process.exitcode or 0
+        if status < 0:
+            raise StartupError(f"{self.name} was ended by {signal.Signals(-status).name}.")
+        if status:
+            sys.exit(status)
 
     def revive(self) -> None:
         rested = time.monotonic() - self._started_at > RESTART_SECONDS
-        if self.process.poll() is not None and rested:
-            print(f"kithbase: the {self.name} stopped; starting it again.", file=sys.stderr)
+        if not self.process.is_alive() and rested:
+            print(f"kithbase: {self.name} stopped; starting it again.", file=sys.stderr)
             self.kill()
             self._start()
 
     def kill(self) -> None:
+        assert self.process.pid
         with suppress(ProcessLookupError, PermissionError):
             os.killpg(self.process.pid, signal.SIGKILL)
-        self.process.wait()
+        self.process.join()
 
 
-def run(*arguments: str) -> None:
-    """A command that loads the model, which would otherwise stay in the launcher's memory."""
-    done = subprocess.run([*_KITHBASE, *arguments], env=child_environment())
-    if done.returncode:
-        raise StartupError(f"`kithbase {arguments[0]}` failed; its output is above.")
+def run(name: str, work: Callable[[], object]) -> None:
+    """Work that would otherwise leave its memory and its threads in this process."""
+    part = Part(name, work)
+    try:
+        part.require_success()
+    finally:
+        part.process.terminate()
 
 
 def stop(parts: list[Part]) -> None:
@@ -70,8 +92,7 @@ def stop(parts: list[Part]) -> None:
         part.process.terminate()
     deadline = time.monotonic() + STOP_SECONDS
     for part in parts:
-        with suppress(subprocess.TimeoutExpired):
-            part.process.wait(max(0, deadline - time.monotonic()))
+        part.process.join(max(0, deadline - time.monotonic()))
         part.kill()
 
 
@@ -80,23 +101,10 @@ def end_leftovers() -> None:
     leftovers = [
         process
         for process in psutil.process_iter(["environ"])
-        if (process.info["environ"] or {}).get(MARKER) == str(data_dir())
+        if (process.info["environ"] or {}).get(LAUNCHED_FOR) == str(data_dir())
+        and process.pid != os.getpid()
     ]
     for process in leftovers:
         with suppress(psutil.NoSuchProcess):
             process.kill()
     psutil.wait_procs(leftovers, timeout=2)
-
-
-def child_environment() -> dict[str, str]:
-    """Children import the same copy of Kithbase, also when that is an uninstalled checkout."""
-    root = str(Path(__file__).parents[2])
-    path = os.pathsep.join(filter(None, [root, os.environ.get("PYTHONPATH")]))
-    # glibc would keep a heap for each thread, and numpy's small products gain nothing from threads.
-    frugal = {"MALLOC_ARENA_MAX": "2", "OPENBLAS_NUM_THREADS": "1"}
-    return {**frugal, **os.environ, "PYTHONPATH": path}
-
-
-def _end_with_parent() -> None:
-    if sys.platform == "linux":
-        ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGTERM)

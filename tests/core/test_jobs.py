@@ -6,9 +6,11 @@ import pytest
 from django.utils import timezone
 
 from core.isolation import queue_transaction, subject_transaction
+from core.jobs.claiming import LIVE_BACKLOG
 from core.jobs.queue import KINDS, JobFailed, JobKind, enqueue
-from core.jobs.runner import LIVE_BACKLOG, MAX_ATTEMPTS, run_next
+from core.jobs.runner import MAX_ATTEMPTS
 from core.jobs.schedule import enqueue_periodic_jobs
+from core.jobs.sharing import SharedQueue
 from core.logs import JsonFormatter
 from core.models import Job, Tenant
 from memory.subjects import ensure_subject
@@ -107,8 +109,8 @@ def test_pages_follow_each_other_without_gaps(api, queue):
 
 
 def test_a_live_turn_does_not_wait_behind_an_import_through_the_api(api):
-    def say(subject, turns):
-        messages = [{"role": "user", "content": f"Line {n}"} for n in range(turns)]
+    def say(subject, turns, padding=0):
+        messages = [{"role": "user", "content": f"Line {n}{' ' * padding}."} for n in range(turns)]
         body = {"subject": subject, "conversation": "1", "messages": messages}
         return api.post("/messages", body).json()["job"]
 
@@ -118,12 +120,15 @@ def test_a_live_turn_does_not_wait_behind_an_import_through_the_api(api):
         ]
 
     imported = [job for n in "abcdef" for job in (say(n, 10), write(n))]
-    long, live = say("archive", 101), say("ada", 2)
-    while run_next("live"):
+    long, huge = say("archive", 101), say("paster", 1, padding=20_000)
+    live = say("ada", 2)
+    while SharedQueue("live", 1).run_next():
         pass
-    done = [j for j in (*imported, long, live) if api.get(f"/jobs/{j}").json()["status"] == "done"]
+    done = [
+        j for j in (*imported, long, huge, live) if api.get(f"/jobs/{j}").json()["status"] == "done"
+    ]
     assert done == [*imported[: 1 + LIVE_BACKLOG], live]
-    while run_next("bulk"):
+    while SharedQueue("bulk", 1).run_next():
         pass
     assert api.get("/status").json() == {"pending": 0, "failed": 0}
 

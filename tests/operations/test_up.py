@@ -4,6 +4,8 @@ import re
 import signal
 import socket
 import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
 from http.client import HTTPConnection
 
 import psutil
@@ -35,6 +37,11 @@ def stack(receiver):
         yield made
 
 
+def greet(api, subject):
+    turns = [{"role": "user", "content": "Hello"}]
+    api.post("/messages", {"subject": subject, "conversation": "1", "messages": turns})
+
+
 def assert_loop_answers(api):
     context = api.post("/context", {"query": QUESTION, "subject": "ada", "conversation": "later"})
     [memory] = [item for item in context["memory"] if item["source"] == "memory"]
@@ -54,6 +61,15 @@ def test_the_loop_runs_survives_kill_9_and_stops_cleanly(stack, receiver):
     assert "Looking after an e-bike battery" in answer
 
     api = Api(port, stack.key("acme"))
+    with ThreadPoolExecutor(32) as pool:
+        list(pool.map(lambda n: greet(Api(port, api.key), f"early {n}"), range(32)))
+    assert "deadlock" not in (stack.folder / "postgres.log").read_text()
+    assert "wake-up" not in stack.log.read_text()
+    # The launcher forks another, or nothing below would be processed.
+    api.settle(60)
+    [worker] = [process for process in stack.processes() if process.name() == "kithbase-live"]
+    worker.kill()
+
     hook = api.post("/webhooks", {"url": receiver.url, "events": ["document.published"]})
     document = api.post("/documents", ARTICLE)
     turn = {"role": "user", "content": SAID}
@@ -96,6 +112,25 @@ def test_the_loop_runs_survives_kill_9_and_stops_cleanly(stack, receiver):
     assert launcher.wait(60) == 0
     assert stack.processes() == []
     assert SAID not in stack.log.read_text()
+
+
+def test_what_is_loaded_before_forking_holds_no_thread_and_no_connection(stack):
+    code = """
+import django, psutil
+django.setup()
+from operations.startup import load_before_forking
+load_before_forking()
+print(psutil.Process().num_threads(), psutil.Process().net_connections("all"))
+"""
+    settings = {"DJANGO_SETTINGS_MODULE": "config.settings", "OPENBLAS_NUM_THREADS": "1"}
+    done = subprocess.run(
+        [sys.executable, "-c", code],
+        env=stack.environment | settings,
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+        text=True,
+    )
+    assert done.stdout == "1 []\n", done.stderr
 
 
 def test_a_busy_port_gets_a_one_line_cause(stack):

@@ -1,6 +1,7 @@
 import signal
 import time
 from contextlib import ExitStack, suppress
+from functools import partial
 from http.client import HTTPConnection, HTTPException
 from typing import Any
 
@@ -11,15 +12,12 @@ from django.core.management import CommandParser, call_command
 from config import postgres
 from config.datadir import StartupError, data_dir
 from core.database import close_connections
-from core.jobs.broker import declare_queues
 from core.management.base import KithbaseCommand
 from operations.launcher import preflight, supervisor
 from operations.launcher.first_steps import first_steps
-from operations.launcher.supervisor import Part
-from operations.startup import require_ledger_applied
+from operations.launcher.supervisor import STOP_SIGNALS, Part
+from operations.startup import load_before_forking, require_ledger_applied
 from retrieval.spaces import configured_model_differs
-
-STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
 
 class Stopped(BaseException):
@@ -45,27 +43,30 @@ class Command(KithbaseCommand):
         stack.enter_context(preflight.sole_launcher())
         supervisor.end_leftovers()
         preflight.require_free_port(host, port)
-        preflight.require_model()
+        supervisor.run("model", preflight.require_model)
         server = stack.enter_context(postgres.embedded_server()) if postgres.is_embedded() else None
         local = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
         address = f"http://{f'[{local}]' if ':' in local else local}:{port}"
-        self._migrate()
+        # In a process of its own, so that it runs while this one loads, and leaves nothing here.
+        setup = Part("setup", self._migrate)
+        stack.callback(setup.process.terminate)
+        load_before_forking()
+        setup.require_success()
         steps = first_steps(address)
-        close_connections()
 
         parts: list[Part] = []
         stack.callback(supervisor.stop, parts)
-        parts.append(Part("worker", "worker", "--queue=live"))
-        parts.append(Part("bulk worker", "worker", "--queue=bulk"))
-        parts.append(Part("scheduler", "scheduler"))
-        parts.append(Part("web server", "web", f"--host={host}", f"--port={port}"))
+        parts.append(web := Part("web", partial(call_command, "web", host=host, port=port)))
+        parts.append(Part("live", partial(call_command, "worker", queue="live")))
+        parts.append(Part("bulk", partial(call_command, "worker", queue="bulk")))
+        parts.append(Part("beat", partial(call_command, "scheduler")))
         while not _is_healthy(local, port):
-            parts[-1].require_running()
-            time.sleep(0.1)
+            web.require_running()
+            time.sleep(0.05)
 
         self._say(f"Kithbase is running at {address} with its data in {data_dir()}")
         if demo:
-            supervisor.run("demo", f"--address={address}")
+            supervisor.run("demo", partial(call_command, "demo", address=address))
         elif steps:
             self._say(steps)
         while True:
@@ -80,7 +81,6 @@ class Command(KithbaseCommand):
         self._say("Preparing the database...")
         try:
             call_command("migrate", verbosity=0)
-            declare_queues()
             require_ledger_applied()
             if configured_model_differs():
                 self._say(

@@ -1,14 +1,18 @@
+import multiprocessing
 import os
-import sys
 import tempfile
 from typing import Any
 
 from django.conf import settings
 from django.core.management import CommandParser
+from granian import Granian
+from granian.constants import Interfaces
+from granian.log import LogLevels
 
 from core.management.base import KithbaseCommand
+from operations.launcher import supervisor
 from operations.launcher.preflight import require_fit_database, require_free_port, require_model
-from operations.launcher.supervisor import child_environment
+from operations.startup import load_before_forking
 
 
 class Command(KithbaseCommand):
@@ -21,20 +25,23 @@ class Command(KithbaseCommand):
     def handle(self, *args: Any, **options: Any) -> None:
         require_free_port(options["host"], options["port"])
         require_fit_database()
-        require_model()
-        flags = {
-            "interface": "wsgi",
-            "host": options["host"],
-            "port": options["port"],
-            "workers": settings.KITHBASE_WEB_PROCESSES,
-            "blocking-threads": settings.KITHBASE_WEB_THREADS,
-            "workers-kill-timeout": 5,
-            "log-level": "error",
-        }
-        granian = [sys.executable, "-P", "-m", "granian", "--respawn-failed-workers", "--no-ws"]
-        granian += [f"--{name}={value}" for name, value in flags.items()]
-        environment = child_environment()
-        if settings.KITHBASE_WEB_PROCESSES > 1:
-            # Where the processes pool their request metrics.
-            environment["PROMETHEUS_MULTIPROC_DIR"] = tempfile.mkdtemp(prefix="kithbase-metrics-")
-        os.execve(sys.executable, [*granian, "config.wsgi:application"], environment)
+        supervisor.run("model", require_model)
+        load_before_forking()
+        # No longer the default from Python 3.14.
+        multiprocessing.set_start_method("fork", force=True)
+        with tempfile.TemporaryDirectory(prefix="kithbase-metrics-") as pooled_metrics:
+            if settings.KITHBASE_WEB_PROCESSES > 1:
+                # Read when prometheus_client is imported, which is after the fork.
+                os.environ["PROMETHEUS_MULTIPROC_DIR"] = pooled_metrics
+            Granian(
+                "config.wsgi:application",
+                interface=Interfaces.WSGI,
+                address=options["host"],
+                port=options["port"],
+                workers=settings.KITHBASE_WEB_PROCESSES,
+                blocking_threads=settings.KITHBASE_WEB_THREADS,
+                websockets=False,
+                respawn_failed_workers=True,
+                workers_kill_timeout=5,
+                log_level=LogLevels.error,
+            ).serve()
