@@ -22,6 +22,7 @@ SUBJECT = "reader"
 HISTORY_MESSAGES = 700
 LATENCY_ROUNDS = 4
 POOL_IDLE_SECONDS = 65
+ON_THEIR_OWN_STACK = {"fairness", "restart", "crowd", "passages", "ingestion"}
 
 
 @dataclass
@@ -215,11 +216,13 @@ def main() -> None:
     about_documents = read(options.data / "or-sharc/queries.jsonl.gz")
     pairs = zip(histories[0]["questions"], about_documents, strict=False)
     with installation() as stack:
-        stack.up(port := free_port())
-        api = Api(port, stack.key("bench"))
-        publish(api, read(options.data / "or-sharc/documents.jsonl.gz"))
-        capture(api, SUBJECT, history, extract=True)
-        api.settle()
+        api = Api(free_port())
+        if set(options.only) - ON_THEIR_OWN_STACK:
+            stack.up(api.port)
+            api.key = stack.key("bench")
+            publish(api, read(options.data / "or-sharc/documents.jsonl.gz"))
+            capture(api, SUBJECT, history, extract=True)
+            api.settle()
         run = Run(
             options.data,
             stack,

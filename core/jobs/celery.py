@@ -2,8 +2,10 @@
 
 import math
 import os
+import sys
 import threading
 import time
+from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from celery import signals
@@ -14,16 +16,16 @@ if TYPE_CHECKING:
     from core.jobs.sharing import SharedQueue
 
 _stopping = threading.Event()
-_shared: dict[str, "SharedQueue"] = {}
 _reported_at = dict.fromkeys(QUEUES, -math.inf)
 
 
-@signals.worker_init.connect
-def _share_threads(sender: Any, **kwargs: Any) -> None:
-    """The last thread is the spare one."""
+@cache
+def _shared(queue: str) -> "SharedQueue":
     from core.jobs.sharing import SharedQueue
 
-    _shared.update({queue: SharedQueue(queue, sender.concurrency - 1) for queue in QUEUES})
+    # `kithbase worker` asks for a spare thread. Under Celery's own command there is none.
+    threads = app.conf.worker_concurrency
+    return SharedQueue(queue, threads - 1 if threads else sys.maxsize)
 
 
 @signals.worker_ready.connect
@@ -66,7 +68,7 @@ def drain_queue(queue: str) -> None:
             if time.monotonic() - _reported_at[queue] >= WAKE_SECONDS:
                 _reported_at[queue] = time.monotonic()
                 report_alive(queue)
-            if not _shared[queue].run_next():
+            if not _shared(queue).run_next():
                 break
     finally:
         connection.close()

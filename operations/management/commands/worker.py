@@ -40,12 +40,12 @@ class Command(KithbaseCommand):
         # Celery's warning about root concerns pickled messages, which this worker refuses.
         warnings.simplefilter("ignore", SecurityWarning)
         # Threads share one copy of the model, which runs outside the interpreter's lock.
+        app.conf.worker_concurrency = options["threads"] + 1
         app.worker_main(
             [
                 "--quiet",
                 "worker",
                 "--pool=threads",
-                f"--concurrency={options['threads'] + 1}",
                 f"--queues={options['queue']}",
                 f"--hostname={options['queue']}-{os.getpid()}@%h",
                 "--without-gossip",
