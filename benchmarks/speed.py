@@ -14,6 +14,7 @@ import numpy as np
 
 from benchmarks import documents, load, readers
 from benchmarks.copying import copy_subject
+from benchmarks.growth import Growth
 from benchmarks.stack import Api, Installation, free_port, installation, wait_until
 from benchmarks.workload import Record, capture, interleaved, publish, read, report
 from retrieval.embedders.builtin import builtin_embedder
@@ -36,6 +37,10 @@ class Run:
 
     def context(self, query: str) -> object:
         return self.api.post("/context", _context_request(query))
+
+    @property
+    def growth(self) -> Growth:
+        return Growth(self.stack, self.api, self.histories, SUBJECT, self.queries)
 
 
 def _context_request(query: str) -> Record:
@@ -190,11 +195,24 @@ def restart(run: Run) -> None:
     load.restart()
 
 
+def longer_history(run: Run) -> None:
+    run.growth.longer_history(run.data)
+
+
+def shared_memories(run: Run) -> None:
+    run.growth.shared_memories()
+
+
+def longest_history(run: Run) -> None:
+    run.growth.longest_history()
+
+
 PARTS = {
     part.__name__: part
     for part in (
         *(latency, idle_memory, clients, throughput, during_import),
         *(fairness, restart, crowd, passages, ingestion),
+        *(longer_history, shared_memories, longest_history),
     )
 }
 

@@ -7,17 +7,17 @@ import json
 from collections.abc import Collection, Iterable, Sequence
 from datetime import datetime
 from functools import cache
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from django.db.models import Model
 
-from core.database import array_literal, query
+from core.database import Params, array_literal, query
 
 Row = TypeVar("Row", bound=Model)
 
 
 def select_rows(
-    model: type[Row], clauses: str, params: Sequence[Any], *, defer: tuple[str, ...] = ()
+    model: type[Row], clauses: str, params: Params, *, defer: tuple[str, ...] = ()
 ) -> list[Row]:
     """`clauses` is the SQL that follows the table's name: a constant, never built from input."""
     names = _columns(model, defer)

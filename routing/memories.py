@@ -11,9 +11,9 @@ from core.isolation import subject_transaction
 from core.pipeline import Read, Steps
 from memory.conflicts.rules import wording
 from memory.layers import Digest, current_fields, recent_episodes
+from memory.recall.index import Index
 from memory.recall.lines import Line, best_lines, rank_lines
 from memory.recall.memories import ProfileMemory, binding_memories, load_memories, profile_memories
-from memory.recall.pool import Index
 from memory.recall.types import Recall, Recollection
 from routing.models import RoutingPolicy
 from routing.types import Ask, BlockItem, Query

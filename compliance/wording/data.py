@@ -47,6 +47,7 @@ TABLES = {
     "withheld_spans": Words("Places that are out of use", "Parts of messages that are not used."),
     "jobs": Words("Background jobs", "When the system processed your messages or requests."),
     "entries": Words("Search index entries", "Made from your messages and memories, to find them."),
+    "bundles": Words("Packed search index", "The entries and codes, shortened for a long history."),
     "entry_vectors": Words("Search codes", "Numbers made from your messages and memories."),
     "store_vectors": Words("Search codes for saved items", "Numbers made from the saved items."),
     "exports": Words("Exports", "Earlier copies of this same data."),

@@ -29,6 +29,7 @@ WORK = {
     "memory.find_echoes": "Finding repeats of words that were taken out of use",
     "memory.process": "Remembering from messages",
     "memory.reread": "Reading stored conversations again",
+    "recall.pack": "Packing a large memory index",
     "recall.refresh": "Renewing the memory index",
     "retrieval.backfill": "Adding missing vectors",
     "routing.questions": "Sorting unanswered questions",

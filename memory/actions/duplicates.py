@@ -17,9 +17,10 @@ from memory.actions.verdicts import reject
 from memory.conflicts.rules import same_value, wording
 from memory.models import Evidence, Memory, MemoryLink, Message, Subject
 from memory.out_of_use import ASKED_TO_FORGET, DELETED_BEFORE_MERGE, ONLY_REPEATS, is_barred
-from memory.pipeline.beliefs import Beliefs, held_at, said
+from memory.pipeline.beliefs import Beliefs
 from memory.pipeline.changeset import Changeset
 from memory.pipeline.echoes import earlier_wordings
+from memory.pipeline.known import held_at, said
 from memory.pipeline.remembering import MemoryWriter
 from memory.recall.models import WithheldSpan
 
@@ -52,7 +53,7 @@ def hold_deleted_words(one: Subject, other: Subject) -> None:
 
 def fold_duplicates(subject: Subject, arrived: Collection[UUID], *, only_decided: bool) -> None:
     """`arrived` are the memories of the record that was merged away."""
-    writer = MemoryWriter(subject.tenant_id, subject.id)
+    writer = MemoryWriter(subject.tenant_id, subject.id, whole=True)
     pairs_of = _overruled if only_decided else _twins
     pairs = [
         (kept.id, duplicate.id)
@@ -72,13 +73,13 @@ def _overruled(beliefs: Beliefs) -> Iterator[tuple[Memory, Memory]]:
     def is_open(memory: Memory) -> bool:
         return not _is_vouched_for(memory) and memory.status != Status.REJECTED
 
-    for memory in beliefs.memories:
+    for memory in beliefs.known.memories:
         if decided_at := _taken_out_at(memory):
             for other in filter(is_open, beliefs.same_as(memory)):
                 if other.affirmed_at <= decided_at and not _taken_out_at(other):
                     yield memory, other
         for text, value in earlier_wordings(memory):
-            for other in filter(is_open, beliefs.memories):
+            for other in filter(is_open, beliefs.known.memories):
                 same_field = value and other.field == memory.field and other.value
                 is_same = wording(other.text) == wording(text) or (
                     same_field and same_value(other.value, value)
@@ -97,7 +98,7 @@ def _taken_out_at(memory: Memory) -> datetime | None:
 
 
 def _twins(beliefs: Beliefs) -> Iterator[tuple[Memory, Memory]]:
-    for memory in beliefs.memories:
+    for memory in beliefs.known.memories:
         for other in beliefs.same_as(memory):
             if said(other) < said(memory) or not held_at(memory, other.stated_at):
                 continue

@@ -39,7 +39,9 @@ def set_fields(*, actor: Actor, subject: str | None, fields: Mapping[str, str | 
     wanted = {field: _candidate(field, value) for field, value in _named(fields).items()}
     with writing_about(actor.tenant_id, name) as person:
         writer = MemoryWriter(actor.tenant_id, person.id, actor.user_id)
-        held = [m for m in writer.beliefs("").memories if m.current_status == Memory.Status.ACTIVE]
+        stored = writer.beliefs("").known
+        stored.load_field_values()
+        held = [m for m in stored.memories if m.current_status == Memory.Status.ACTIVE]
         known = {memory.field for memory in held} | {
             f for f in SHOWN_FIELDS if getattr(person, SHOWN_FIELDS[f])
         }

@@ -40,8 +40,9 @@ def write_notes(
     What was written together does not undo itself: neither these, nor the memories `beside` them.
     """
     writer = MemoryWriter(subject.tenant_id, subject.id, agent_id)
-    beliefs, written = writer.beliefs(""), list[Memory | None]()
-    siblings = [memory for memory in beliefs.memories if memory.id in beside]
+    known, written = writer.beliefs("").known, list[Memory | None]()
+    known.load_ids(beside)
+    siblings = [memory for memory in known.memories if memory.id in beside]
     for note in notes:
         read = read_statement(note.text, note.written_at)
         is_brief = expires_at and expires_at - note.written_at < SHORT_LIFE
@@ -63,7 +64,7 @@ def write_notes(
             metadata=metadata,
         )
         together = (each for each in siblings if each.stated_at == draft.stated_at)
-        beliefs.settled |= {frozenset((draft.id, each.id)) for each in together}
+        known.settled |= {frozenset((draft.id, each.id)) for each in together}
         is_new = writer.admit(draft, candidate, may_join=False).memory is draft
         written.append(draft if is_new else None)
         siblings += [draft] * is_new

@@ -55,7 +55,7 @@ def preview_messages(
         if not person._state.adding:
             audit.record_reading(actor=actor, action="memory.preview", subject_ids=[person.id])
         admit(writer, extraction, drafts, {str(draft.id): draft for draft in drafts})
-        memories = {memory.id: memory for memory in writer.beliefs(project).memories}
+        memories = {memory.id: memory for memory in writer.beliefs(project).known.memories}
     previews = []
     for message in drafts:
         for outcome in map(Outcome.from_json, message.outcomes):

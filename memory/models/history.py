@@ -27,6 +27,11 @@ class MemoryRevision(TenantRow):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["memory", "number"], name="revision_number")]
+        indexes = [
+            models.Index(
+                fields=["subject"], condition=models.Q(action="correct"), name="corrections"
+            )
+        ]
 
     def __str__(self) -> str:
         return f"revision {self.number} ({self.action})"

@@ -15,6 +15,7 @@ KINDS = {
     "episodic": ("event", "task", "problem", "progress", "solution", "action", "promise"),
     "procedural": ("procedure", "lesson"),
 }
+_SCOPE = ("subject", "tenant", "project")
 
 
 @personal_data("What is remembered.", export="memories", retention="memories")
@@ -125,6 +126,32 @@ class Memory(TenantRow):
                 fields=["tenant"],
                 condition=Q(status="active", type="problem"),
                 name="memory_open_problems",
+            ),
+            # With these, no write and no context call has to read all of a scope.
+            models.Index(fields=[*_SCOPE, "type", "affirmed_at"], name="memory_latest"),
+            models.Index(
+                fields=[*_SCOPE, "affirmed_at"],
+                condition=Q(status="active")
+                & (Q(pinned=True) | Q(type="constraint") | Q(field__gt="")),
+                name="memory_binding",
+            ),
+            models.Index(
+                fields=[*_SCOPE, "field"], condition=Q(field__gt=""), name="memory_fields"
+            ),
+            models.Index(
+                fields=["case_id", "stated_at"],
+                condition=Q(case_id__isnull=False),
+                name="memory_by_case",
+            ),
+            models.Index(
+                fields=["subject", "superseded_at"],
+                condition=Q(superseded_at__isnull=False),
+                name="memory_closed",
+            ),
+            models.Index(
+                fields=["subject"],
+                condition=~Q(status__in=["active", "superseded"]),
+                name="memory_out_of_use",
             ),
         ]
 

@@ -27,6 +27,11 @@ class Conversation(TenantRow):
                 name="conversation_name",
             )
         ]
+        indexes = [
+            models.Index(
+                fields=["subject"], condition=models.Q(erasing=True), name="conversation_erasing"
+            )
+        ]
 
     def __str__(self) -> str:
         return self.name

@@ -5,15 +5,25 @@ Everything here runs in the subject's transaction, under their lock.
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from datetime import datetime, timedelta
-from functools import cached_property
+from functools import cache, partial
 from uuid import UUID
+
+from django.db.models import QuerySet
 
 from core.database import array_literal, query
 from core.rows import insert_rows, select_rows
 from memory.models import Echo, Memory, Message
 from memory.out_of_use import ONLY_REPEATS
 from memory.reader.types import CASE_STEPS
-from memory.text.echoes import HALF, NEARLY_ALL, Telltales, echoes_in, telltales, words_of
+from memory.text.echoes import (
+    HALF,
+    NEARLY_ALL,
+    Telltales,
+    Vocabulary,
+    echoes_in,
+    telltales,
+    words_of,
+)
 from memory.text.spellings import any_spelling
 from memory.visibility import Place, is_withheld
 
@@ -23,6 +33,7 @@ SECOND_HAND = (Memory.Origin.AGENT, Memory.Origin.INFERRED)
 _AFTERWARDS = timedelta(hours=1)
 # "Email" and "English" are said of much else.
 _EVERYDAY_VALUES = ("channel", "language")
+_BY_ID = "WHERE id = ANY(%s)"
 
 
 class EchoSearch:
@@ -40,16 +51,9 @@ class EchoSearch:
         self._subject_id, self._own, self._only_others = subject_id, own, only_others
         self._excluded = [*own, *ignoring]
 
-    @cached_property
-    def others(self) -> list[Memory]:
-        believed = Memory.objects.filter(subject=self._subject_id, status__in=Memory.BELIEVED)
-        others = believed.exclude(origin__in=SECOND_HAND).exclude(id__in=self._excluded)
-        return list(
-            (others.filter(about_other=True) if self._only_others else others).defer("claim")
-        )
-
     def rivals(self, said: Telltales) -> list[Telltales]:
-        near = [m for m in self.others if any(map(said.key_of, words_of(m.text)))]
+        likely = self._others().filter(text__iregex="|".join(map(any_spelling, said.word_parts)))
+        near = [m for m in likely.defer("claim") if any(map(said.key_of, words_of(m.text)))]
         return [told_by(memory, memory.text, memory.value) for memory in near]
 
     def places(
@@ -63,14 +67,23 @@ class EchoSearch:
     ) -> Iterator[Place]:
         if not (rows := self._messages(said, until, among) if said.weights else []):
             return
-        rivals, spoken_for = self.rivals(said), {*self._own, *(m.id for m in self.others)}
+        cited = self._others().filter(id__in={id for row in rows for id in row[2] or ()})
+        spoken_for = {*self._own, *cited.values_list("id", flat=True)}
+        search = partial(echoes_in, said=said, instead=instead, only_the_words=only_the_words)
+        # Rivals can only rule an echo out, so they are not read before one is found.
+        rivals = cache(partial(self.rivals, said))
         for message_id, content, quoted, starts, ends in rows:
             # What a memory rests on has its own mark, and must not take its neighbours along.
             for memory_id, start, end in zip(quoted or (), starts or (), ends or (), strict=True):
                 if memory_id in spoken_for:
                     content = content[:start] + "\n" * (end - start) + content[end:]
-            found = echoes_in(content, said, instead, rivals=rivals, only_the_words=only_the_words)
-            yield from (Place(message_id, start, end) for start, end in found)
+            if any(search(content)):
+                yield from (Place(message_id, *each) for each in search(content, rivals=rivals()))
+
+    def _others(self) -> QuerySet[Memory]:
+        believed = Memory.objects.filter(subject=self._subject_id, status__in=Memory.BELIEVED)
+        others = believed.exclude(origin__in=SECOND_HAND).exclude(id__in=self._excluded)
+        return others.filter(about_other=True) if self._only_others else others
 
     def _messages(
         self, said: Telltales, until: datetime | None, among: Sequence[UUID] | None
@@ -102,17 +115,38 @@ def note_echoes(memories: Iterable[Memory]) -> None:
 
 def note_later_echoes(messages: Sequence[Message]) -> None:
     """For one person's messages, which arrived or were read after memories went out of use."""
-    due = select_rows(
-        Memory,
-        """m WHERE subject_id = %s AND NOT erasing AND (
-               status IN ('rejected', 'quarantined', 'candidate')
-               OR status = 'expired' AND valid_to = valid_from OR superseded_at >= %s
-               OR revision > 1 AND EXISTS (
-                   SELECT FROM memory_memoryrevision
-                   WHERE memory_id = m.id AND action = 'correct' OFFSET 0))""",
-        [messages[0].subject_id, min(each.occurred_at for each in messages) - _AFTERWARDS],
-        defer=("claim",),
+    rows = query(
+        """SELECT id, text, value, bool_or(corrected) FROM (
+               SELECT id, text, value, erasing, false AS corrected FROM memory_memory
+               WHERE subject_id = %(subject)s AND status NOT IN ('active', 'superseded')
+                 AND (status <> 'expired' OR valid_to = valid_from)
+               UNION ALL
+               SELECT id, text, value, erasing, false FROM memory_memory
+               WHERE subject_id = %(subject)s AND superseded_at >= %(since)s
+               UNION ALL
+               SELECT m.*, true FROM memory_memoryrevision r, LATERAL (
+                   SELECT id, text, value, erasing FROM memory_memory
+                   WHERE id = r.memory_id OFFSET 0) m
+               WHERE r.subject_id = %(subject)s AND action = 'correct') due
+           WHERE NOT erasing GROUP BY id, text, value""",
+        {
+            "subject": messages[0].subject_id,
+            "since": min(each.occurred_at for each in messages) - _AFTERWARDS,
+        },
     )
+    if not rows:
+        return
+    heard = Vocabulary(message.content for message in messages)
+    ids = [id for id, text, value, corrected in rows if corrected or heard.may_repeat(text, value)]
+    reworded = {id for id, *_, corrected in rows if corrected}
+    due = [
+        memory
+        for memory in (select_rows(Memory, _BY_ID, [ids], defer=("claim",)) if ids else ())
+        # What all the words together do not repeat, no sentence does.
+        if memory.id in reworded
+        or not is_withheld(memory)
+        or told_by(memory, memory.text, memory.value).fit(heard.words)
+    ]
     if due:
         among = [message.id for message in messages]
         Echo.objects.filter(memory__in=due, message__in=among).delete()

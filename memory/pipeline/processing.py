@@ -126,8 +126,8 @@ def judged(
     by_id = {str(message.id): message for message in messages}
     with subject_transaction(tenant_id, subject_id):
         writer = writer or MemoryWriter(tenant_id, subject_id)
-        writer.load({by_id[each.spans[0].turn_id].project for each in extraction.candidates})
-    writer.judge(_in_order(extraction.candidates, by_id), by_id, configured_readers().judge)
+        writer.load(_in_order(extraction.candidates, by_id), by_id)
+    writer.judge(configured_readers().judge)
     return writer
 
 

@@ -1,23 +1,22 @@
 """The one way into the memory tables: load what is believed, admit statements, save and index."""
 
-from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from datetime import datetime
 from typing import Any
 from uuid import UUID
 
-from core.database import query
-from core.rows import select_rows
 from memory.conflicts.comparing import Comparisons
 from memory.conflicts.types import Judge
 from memory.entities.mentions import record_entities_of
-from memory.models import Evidence, Memory, MemoryConflict, Message, Subject
+from memory.models import Evidence, Memory, Message, Subject
 from memory.outcomes import Outcome
 from memory.pipeline import promotion
-from memory.pipeline.beliefs import Admission, Beliefs, Mention, said
+from memory.pipeline.beliefs import Admission, Beliefs
 from memory.pipeline.changeset import Changeset
+from memory.pipeline.known import KnownMemories, Mention, said
 from memory.policy import policy_of
 from memory.reader.types import Candidate, Span
+from memory.recall.bundles.packing import Owner
 from memory.recall.indexing import index_new_memories
 
 Scope = Memory.Scope
@@ -36,40 +35,41 @@ class MemoryWriter:
         subject_id: UUID | None,
         editor_id: int | None = None,
         *,
+        whole: bool = False,
         ignoring: Collection[UUID] = (),
     ) -> None:
-        """`ignoring` are memories that will be gone by the time that it writes."""
+        """`whole` is for work on every memory. Those it is `ignoring` are about to go."""
         self.tenant_id = tenant_id
         self.subject_id = subject_id
         self.policy = policy_of(tenant_id)
         self.changes = Changeset(editor_id)
         # By source and text: a memory that is read again keeps the id that callers know.
         self.known_ids: dict[tuple[UUID | None, str], UUID] = {}
-        self._ignoring = ignoring
+        self._whole, self._ignoring = whole, ignoring
         self._beliefs: dict[str, Beliefs] = {}
         self._candidates: dict[UUID, Candidate] = {}
         self._comparisons = Comparisons()
-        self._loaded: Any = None
+        self._foreseen: dict[str, list[Memory]] = {}
 
-    def load(self, projects: Iterable[str]) -> None:
-        self._loaded = self._stamp()
-        for project in projects:
-            self.beliefs(project)
+    def load(self, candidates: Sequence[Candidate], messages: Mapping[str, Message]) -> None:
+        """What is believed near these candidates, given in the order they were said."""
+        for candidate in candidates:
+            draft = self.draft_from(candidate, messages)
+            self._foreseen.setdefault(draft.project, []).append(draft)
+        for project, drafts in self._foreseen.items():
+            self.beliefs(project).known.load_near(drafts)
 
-    def judge(
-        self, candidates: Sequence[Candidate], messages: Mapping[str, Message], judge: Judge
-    ) -> None:
-        drafts = [self.draft_from(candidate, messages) for candidate in candidates]
+    def judge(self, judge: Judge) -> None:
         pairs = [
             pair
-            for project, beliefs in self._beliefs.items()
-            for pair in beliefs.foresee([draft for draft in drafts if draft.project == project])
+            for project, drafts in self._foreseen.items()
+            for pair in self._beliefs[project].foresee(drafts)
         ]
         self._comparisons.judge(pairs, judge)
 
     def catch_up(self) -> None:
         """Verdicts are kept, so only a memory that another writer added is still to be judged."""
-        if self._stamp() != self._loaded:
+        if not all(beliefs.known.is_current() for beliefs in self._beliefs.values()):
             self.start_afresh()
 
     def start_afresh(self) -> None:
@@ -79,7 +79,10 @@ class MemoryWriter:
     def beliefs(self, project: str) -> Beliefs:
         """Scopes are kept apart: what is said in one project closes nothing outside it."""
         if project not in self._beliefs:
-            self._beliefs[project] = self._load(project)
+            owner = Owner(self.tenant_id, self.subject_id, project)
+            known = KnownMemories(owner, whole=self._whole, ignoring=self._ignoring)
+            known.load_near(self._foreseen.get(project, []))
+            self._beliefs[project] = Beliefs(known, self.policy, self.changes, self._comparisons)
         return self._beliefs[project]
 
     def from_messages(self, candidate: Candidate, messages: Mapping[str, Message]) -> Admission:
@@ -185,50 +188,13 @@ class MemoryWriter:
             )
         record_entities_of({m: c.entities for m, c in zip(created, read, strict=True) if c})
 
-    def _whose(self) -> tuple[str, UUID]:
-        # Written out, because a prepared plan finds neither by index through `IS NOT DISTINCT`.
-        if self.subject_id:
-            return "subject_id = %s", self.subject_id
-        return "tenant_id = %s AND subject_id IS NULL", self.tenant_id
-
-    def _stamp(self) -> Any:
-        """It differs after any write to one of the memories."""
-        whose, owner = self._whose()
-        return query(
-            f"SELECT count(*), sum(xmin::text::int8) FROM memory_memory WHERE {whose}", [owner]
-        )
-
-    def _load(self, project: str) -> Beliefs:
-        whose, owner = self._whose()
-        memories = select_rows(
-            Memory, f"WHERE {whose} AND project = %s AND NOT erasing", [owner, project]
-        )
-        memories = [memory for memory in memories if memory.id not in self._ignoring]
-        mentions, settled = defaultdict(set), set()
-        if memories and self.subject_id:
-            for memory_id, *mention in query(
-                """SELECT e.memory_id, m.occurred_at, m.id, m.conversation_id
-                   FROM memory_evidence e JOIN memory_message m ON m.id = e.message_id
-                   WHERE e.subject_id = %s AND e.answer_id IS NULL""",
-                [owner],
-            ):
-                mentions[memory_id].add(Mention(*mention))
-        if memories:
-            pairs = query(
-                f"""SELECT earlier_id, later_id FROM memory_memoryconflict
-                    WHERE {whose} AND resolution = %s""",
-                [owner, MemoryConflict.Resolution.BOTH.value],
-            )
-            settled = set(map(frozenset, pairs))
-        return Beliefs(memories, mentions, settled, self.policy, self.changes, self._comparisons)
-
 
 def reconcile(subject: Subject) -> None:
     """Relate a subject's memories afresh, as after a merge, in their transaction, locked."""
-    writer = MemoryWriter(subject.tenant_id, subject.id)
+    writer = MemoryWriter(subject.tenant_id, subject.id, whole=True)
     for project in set(subject.memories.values_list("project", flat=True)):
         beliefs = writer.beliefs(project)
-        for memory in sorted(beliefs.memories, key=said):
+        for memory in sorted(beliefs.known.memories, key=said):
             if memory.status == Memory.Status.ACTIVE:
                 beliefs.take_effect(memory)
     writer.save()

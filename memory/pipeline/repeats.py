@@ -9,7 +9,7 @@ from core.rows import select_rows
 from memory.models import Memory
 from memory.out_of_use import ONLY_REPEATS, as_last_believed, is_barred
 from memory.pipeline.echoes import SECOND_HAND, EchoSearch, every_wording
-from memory.text.echoes import Telltales, echoes_in
+from memory.text.echoes import Telltales, Vocabulary, echoes_in
 from memory.visibility import is_withheld
 
 Status = Memory.Status
@@ -44,9 +44,15 @@ def changed_repeats(changed: Sequence[Memory]) -> Iterator[tuple[Memory, dict[st
     believed = Memory.objects.filter(
         subject=subject_id, origin__in=SECOND_HAND, status__in=Memory.BELIEVED, erasing=False
     ).exclude(revisions__action="release")
+    if not any(map(_may_reach_others, changed)):
+        believed = believed.filter(id__in=[memory.id for memory in changed])
     # The caller goes on to use its own instances.
     theirs = {memory.id: memory for memory in changed}
     candidates = [theirs.get(each.id, each) for each in (*believed.defer("claim"), *held)]
+    if not candidates:
+        return
+    heard = Vocabulary(each.text for each in candidates)
+    sources = [m for m in sources if m.revision > 1 or heard.may_repeat(m.text, m.value)]
     search, repeated = EchoSearch(subject_id, ()), {each: list[Memory]() for each in candidates}
     for source in sources:
         for repeat in repeating(candidates, every_wording(source), search) - {source}:
@@ -58,6 +64,11 @@ def changed_repeats(changed: Sequence[Memory]) -> Iterator[tuple[Memory, dict[st
 
 def _concerns_repeats(memory: Memory) -> bool:
     return memory.origin in SECOND_HAND or is_withheld(memory)
+
+
+def _may_reach_others(memory: Memory) -> bool:
+    """It may now be what they repeat, or no longer be what their words stand for."""
+    return is_barred(memory) or (memory.revision > 1 and memory.status != Status.SUPERSEDED)
 
 
 def _following(memory: Memory, repeated: Sequence[Memory]) -> dict[str, str]:

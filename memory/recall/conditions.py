@@ -57,6 +57,10 @@ def wants_messages(request: Recall) -> bool:
     return "messages" in request.sources and not request.types
 
 
+def is_narrowed(request: Recall) -> bool:
+    return bool(request.filters or request.types or request.as_of) or request.among is not None
+
+
 def memory_test(request: Recall) -> tuple[str, dict[str, Any]]:
     if "memories" not in request.sources:
         return "false", {}

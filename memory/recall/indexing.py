@@ -14,6 +14,7 @@ from core.isolation import subject_transaction
 from core.rows import insert_rows, update_rows
 from memory.changes import words_removed
 from memory.models import Memory, Message
+from memory.recall.bundles.packing import Owner, request_packing
 from memory.recall.models import Entry, EntryVector, WithheldSpan
 from memory.recall.ranking.pieces import INDEX_VERSION, Piece, Trait, piece_of, speaker_key, split
 from memory.recall.records import NO_TURN, pack_record
@@ -191,5 +192,7 @@ def _insert(entries: list[Entry], prepared: Prepared) -> None:
     if prepared.embedded:
         vectors = prepared.embedded.vectors[[prepared.rows[entry.text] for entry in owners]]
         store_vectors(EntryVector, owners, Embedded(prepared.embedded.space, vectors))
+        for owner in {Owner(each.tenant_id, each.subject_id, each.project) for each in entries}:
+            request_packing(owner, prepared.embedded.space)
     elif owners:
         request_backfill(owners[0].tenant_id)

@@ -8,13 +8,13 @@ import numpy as np
 from core.pipeline import Steps
 from memory.reader.wording import question_in
 from memory.recall.excerpts import Excerpt, load_excerpts
+from memory.recall.index import Index
 from memory.recall.memories import load_memories
-from memory.recall.pool import Fetched, Index
+from memory.recall.pool import Fetched
 from memory.recall.ranking import chances
 from memory.recall.ranking.features import Floats, Signals
 from memory.recall.ranking.pieces import Trait
 from memory.recall.records import source_id
-from memory.recall.search import matched
 from memory.recall.types import Needs, Recall, Recollection
 from retrieval.spaces import QueryVector
 
@@ -49,7 +49,7 @@ def rank_lines(
     index: Index, request: Recall, vector: QueryVector | None, needs: Needs
 ) -> Steps[Ranked | None]:
     """For a caller that is `searching` in the subject's transaction, with an index `for_block`."""
-    if not (found := (yield from matched(index, request, vector))):
+    if not (found := (yield from index.match(request, vector))):
         return None
     fetched, signals, _ = found
     assert fetched.relations

@@ -9,7 +9,7 @@ from uuid import UUID
 from core.database import SqlStatement, array_literal, query
 from core.pipeline import Steps
 from memory.models.validity import HOLDS_NOW
-from memory.recall.pool import own_and_shared
+from memory.recall.statements import latest
 from memory.recall.types import Quote, Recollection
 from memory.visibility import REPEATS_OUTDATED
 
@@ -17,8 +17,9 @@ QUOTES = 20
 BINDING_MEMORIES = 200
 PROFILE_MEMORIES = 100
 
-_BINDS = "(pinned OR type = 'constraint' OR field <> '')"
-_DESCRIBES = f"NOT {_BINDS} AND type IN ('preference', 'fact', 'decision')"
+# The index `memory_binding` has the same condition.
+_BINDS = "(pinned OR type = 'constraint' OR field > '')"
+_DESCRIBING_TYPES = ("preference", "fact", "decision")
 
 
 class ProfileMemory(NamedTuple):
@@ -40,21 +41,16 @@ def binding_memories(
     subject_id: UUID | None, project: str, now: datetime
 ) -> Steps[list[Recollection]]:
     """Constraints, fields and pinned memories: the person's before shared ones, latest first."""
-    chosen = _latest("id", _BINDS, BINDING_MEMORIES)
+    chosen = latest("id", [f"{_BINDS} AND {HOLDS_NOW}"], BINDING_MEMORIES)
     return _load(chosen, {"subject": subject_id, "project": project, "at": now})
 
 
 def profile_memories(subject_id: UUID | None, project: str, now: datetime) -> list[ProfileMemory]:
     """Other preferences, facts and decisions, in the same order."""
-    chosen = _latest("id, text, metadata::text", _DESCRIBES, PROFILE_MEMORIES)
+    tests = [f"type = '{type}' AND NOT {_BINDS} AND {HOLDS_NOW}" for type in _DESCRIBING_TYPES]
+    chosen = latest("id, text, metadata::text", tests, PROFILE_MEMORIES)
     rows = query(chosen, {"subject": subject_id, "project": project, "at": now})
     return list(map(ProfileMemory._make, rows))
-
-
-def _latest(columns: str, test: str, limit: int) -> str:
-    memories = own_and_shared("*", "memory_memory m", f"{test} AND {HOLDS_NOW}")
-    return f"""SELECT {columns} FROM ({memories}) memories
-               ORDER BY subject_id IS NULL, affirmed_at DESC LIMIT {limit}"""
 
 
 def _load(wanted: str, params: dict[str, Any]) -> Steps[list[Recollection]]:

@@ -1,34 +1,37 @@
-"""Fetching all of a subject's index, to be ranked exactly.
+"""The entries to rank, from the bytes that PostgreSQL sends to the arrays that the rankers take."""
 
-Each part reads one table through one index and comes back as packed bytes. numpy joins them,
-which leaves the planner no join to get wrong on a table without statistics.
-"""
-
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from typing import Any
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
 from uuid import UUID
 
 import numpy as np
-from django.utils import timezone
 from numpy.typing import NDArray
 
-from core.database import SqlStatement
-from memory.entities.mentions import memories_named_in
-from memory.models.validity import ONCE_HELD
 from memory.recall import conditions
 from memory.recall.ranking.chances import Relations
 from memory.recall.ranking.features import Floats, Pool
+from memory.recall.ranking.keywords import among
 from memory.recall.ranking.pieces import TERM
 from memory.recall.ranking.scores import standing
-from memory.recall.records import NO_TURN, RECORD, key_of, key_sql, look_up
-from memory.recall.relations import LINKS, RELATED, places_of, unpack_relations
+from memory.recall.ranking.totals import Totals, WholeIndex
+from memory.recall.records import NO_TURN, RECORD, key_of, look_up, opens_run
+from memory.recall.relations import places_of, unpack_relations
 from memory.recall.types import Recall
-from retrieval.spaces import QueryVector
 
 _COSINE = np.dtype([("id", ">i8"), ("value", ">f4")])
 _MEMORY = np.dtype([("key", ">i8"), ("confidence", ">f4"), ("age_days", ">f4")])
 _KEY = np.dtype(">i8")
+
+
+class Rows(NamedTuple):
+    """Entries with their terms, and those of their memories that may be returned."""
+
+    records: bytes | None
+    terms: bytes | None
+    memories: bytes | None
+    related: bytes | None
+    links: bytes | None
 
 
 @dataclass(frozen=True)
@@ -41,8 +44,7 @@ class Fetched:
     standing: Floats
     # Memories of an entity that the query names, if this person's entities have aliases.
     named: NDArray[np.bool_]
-    languages: frozenset[str] = frozenset()
-    relations: Relations | None = None
+    relations: Relations | None
 
     def best_piece(self, item: int, piece_match: Floats) -> np.void:
         starts = self.pool.first_piece
@@ -53,70 +55,33 @@ class Fetched:
         keys = self.records["key"][self.pool.first_piece]
         return places_of(np.array([key_of(each) for each in ids], np.int64), keys).tolist()
 
-    def cosines(self, packed: bytes | None) -> Floats:
-        """One value a piece, which is NaN where there is no vector."""
-        found = np.frombuffer(packed or b"", _COSINE)
-        return look_up(self.records["id"], found["id"], found["value"])
+    def cosines(self, packed: bytes, sample: Sequence[int]) -> tuple[Floats, Floats]:
+        """One value a piece, and one for each entry of the sample that is not in the pool.
+
+        It is NaN where there is no vector.
+        """
+        found = np.frombuffer(packed, _COSINE)
+        ids = self.records["id"].astype(np.int64)
+        if sample:
+            ids = np.append(ids, np.array(sample)[~among(np.array(sample), np.sort(ids))])
+        cosines = look_up(ids, found["id"], found["value"])
+        return cosines[: len(self.records)], cosines[len(self.records) :]
 
 
-class Index:
-    """Asked for at once, so that it arrives while the query is embedded. In their transaction.
-
-    Of the request, only what selects rows counts here, and not its query or limit. `for_block`
-    adds the memories that no longer hold, and how all of them are related.
-    """
-
-    def __init__(
-        self, subject_id: UUID | None, request: Recall, *, for_block: bool = False
-    ) -> None:
-        if request.filters:
-            conditions.refuse_unknown_keys(request.filters, subject_id)
-        self.now = timezone.now()
-        self._subject_id, self._request, self._for_block = subject_id, request, for_block
-        self._whose = {"subject": subject_id, "project": request.project}
-        statement, params = _statement(request, for_block=for_block)
-        params |= {**self._whose, "at": request.as_of or self.now}
-        self._fetch = SqlStatement(statement, params).send()
-
-    def compare(self, vector: QueryVector) -> SqlStatement:
-        """Start on each piece's cosine. `Fetched.cosines` reads the answer."""
-        self._fetch.rows()
-        statement = f"""
-            SELECT string_agg(int8send(owner_id) || float4send(
-                       inner_product(vector, %(vector)s::halfvec)::float4), '')
-            FROM (SELECT owner_id, vector FROM recall_entryvector
-                  WHERE subject_id = %(subject)s AND space_id = {vector.space.id}
-                  UNION ALL
-                  SELECT owner_id, vector FROM recall_entry e, LATERAL (
-                      SELECT owner_id, vector FROM recall_entryvector
-                      WHERE owner_id = e.id AND space_id = {vector.space.id} OFFSET 0) v
-                  WHERE e.subject_id IS NULL AND project IN ('', %(project)s)) vectors"""
-        return SqlStatement(statement, {**self._whose, "vector": vector.parameter}).send()
-
-    def unpack(self, query: str) -> Fetched | None:
-        """None if there is nothing to rank."""
-        [(*packed, alias_tenant, languages, related, links)] = self._fetch.rows()
-        # Without aliases, an entity's name is a keyword like any other, and needs no statement.
-        named = memories_named_in(alias_tenant, self._subject_id, query) if alias_tenant else ()
-        if not (fetched := _unpacked(self._request, [key_of(id) for id in named], *packed)):
-            return None
-        relations = None
-        if self._for_block:
-            relations = unpack_relations(fetched.pool, fetched.records, related, links)
-        return replace(fetched, languages=frozenset(languages), relations=relations)
-
-
-def _unpacked(
+def unpack_pool(
+    loose: Rows,
+    bundled: tuple[Rows, Totals] | None,
     request: Recall,
-    named: list[int],
-    packed: bytes,
-    terms: bytes,
-    memories: bytes,
-    erased: bytes,
-    matching: bytes,
+    *,
+    erased: bytes | None,
+    matching: bytes | None,
+    named: Collection[UUID],
+    with_relations: bool,
 ) -> Fetched | None:
-    records = np.frombuffer(packed or b"", RECORD)
-    live = np.frombuffer(memories or b"", _MEMORY)
+    """None if there is nothing to rank."""
+    parts = zip(loose, bundled[0], strict=True) if bundled else zip(loose)
+    packed, terms, memories, related, links = (b"".join(filter(None, each)) for each in parts)
+    records, live = np.frombuffer(packed, RECORD), np.frombuffer(memories, _MEMORY)
 
     is_memory = records["position"] == NO_TURN
     wanted = ~is_memory & conditions.wants_messages(request)
@@ -132,15 +97,23 @@ def _unpacked(
     order = order[wanted[order]]
     if not len(order):
         return None
+    if bundled:
+        # An entry may have been reached in two ways.
+        order = order[opens_run(records["id"][order])]
 
     # Words of unwanted pieces point past the last piece.
     place = np.full(len(records), len(order))
     place[order] = np.arange(len(order))
     term_piece = np.repeat(place, records["term_count"].astype(np.intp))
     records = records.take(order)
-    first_piece = np.flatnonzero(np.append(True, records["key"][1:] != records["key"][:-1]))
+    first_piece = np.flatnonzero(opens_run(records["key"]))
     items = records.take(first_piece)
     messages = int(np.count_nonzero(items["position"] != NO_TURN))
+    conversation, whole = items["conversation"].astype(np.int64), None
+    if bundled:
+        is_loose = order[first_piece] < len(loose.records or b"") // RECORD.itemsize
+        whole = WholeIndex(bundled[1], is_loose, conversation, items["position"].astype(np.intp))
+        conversation = _stretches(whole)
     pool = Pool(
         first_piece=first_piece,
         piece_traits=records["traits"],
@@ -148,54 +121,22 @@ def _unpacked(
         terms=np.frombuffer(terms, TERM).astype(np.uint32),
         term_piece=term_piece,
         messages=messages,
-        conversation=items["conversation"].astype(np.int64),
+        conversation=conversation,
         speaker=items["speaker"].astype(np.uint32),
         said_at=items["said_at"].astype(np.float64),
+        whole=whole,
     )
     allowed = np.ones(len(items), dtype=np.bool_)
     if request.filters:
         allowed[:messages] = np.isin(items["key"][:messages], np.frombuffer(matching or b"", _KEY))
     priors = np.zeros(len(items))
     priors[messages:] = look_up(items["key"][messages:], live["key"], standings)
-    is_named = np.isin(items["key"], named) if named else np.zeros_like(allowed)
-    return Fetched(pool, records, allowed, priors, is_named)
+    is_named = np.isin(items["key"], list(map(key_of, named))) if named else np.zeros_like(allowed)
+    relations = unpack_relations(pool, records, related, links) if with_relations else None
+    return Fetched(pool, records, allowed, priors, is_named, relations)
 
 
-def _statement(request: Recall, *, for_block: bool) -> tuple[str, dict[str, Any]]:
-    memory_test, params = (ONCE_HELD, {}) if for_block else conditions.memory_test(request)
-    matching = "NULL::bytea"
-    if request.filters:
-        message_test, more = conditions.message_test(request.filters)
-        params |= more
-        matching = f"""SELECT string_agg({key_sql("id")}, '') FROM memory_message m
-                       WHERE subject_id = %(subject)s AND {message_test}"""
-    entries = own_and_shared("id, record, terms, language", "recall_entry", "true")
-    memories = own_and_shared(
-        f"""{key_sql("id")} || float4send(confidence::float4) || float4send(
-            CASE WHEN pinned OR origin = 'staff_verified' THEN 0
-            ELSE date_part('epoch', %(at)s - affirmed_at) / 86400 END::float4) AS packed,
-            {RELATED if for_block else "NULL::bytea"} AS related""",
-        "memory_memory m",
-        memory_test,
-    )
-    statement = f"""
-        WITH memories AS MATERIALIZED ({memories})
-        SELECT string_agg(int8send(id) || record, ''), string_agg(terms, ''),
-               (SELECT string_agg(packed, '') FROM memories),
-               (SELECT string_agg({key_sql("id")}, '') FROM memory_conversation
-                WHERE subject_id = %(subject)s AND erasing),
-               ({matching}),
-               (SELECT tenant_id FROM memory_entityalias WHERE subject_id = %(subject)s LIMIT 1),
-               array_agg(DISTINCT language::text COLLATE "C"),
-               (SELECT string_agg(related, '') FROM memories), {LINKS if for_block else "NULL"}
-        FROM ({entries}) entries"""
-    return statement, params
-
-
-def own_and_shared(columns: str, table: str, test: str) -> str:
-    """Two index scans, where an OR would read the whole tenant."""
-    return " UNION ALL ".join(
-        f"SELECT {columns} FROM {table} WHERE subject_id {whose}"
-        f" AND project IN ('', %(project)s) AND {test}"
-        for whose in ("= %(subject)s", "IS NULL")
-    )
+def _stretches(whole: WholeIndex) -> NDArray[np.integer]:
+    """A number for each run of turns, so that none is taken to follow a turn that it does not."""
+    is_gap = (np.diff(whole.position) > 1) & ~whole.is_loose[:-1]
+    return (opens_run(whole.conversation) | np.append(False, is_gap)).cumsum()

@@ -74,3 +74,8 @@ def look_up(wanted: NDArray[Any], keys: NDArray[Any], values: NDArray[Any]) -> N
     order = keys.argsort()
     found = order.take(keys[order].searchsorted(wanted), mode="clip")
     return np.where(keys[found] == wanted, values[found].astype(np.float64), np.nan)
+
+
+def opens_run(values: NDArray[Any]) -> NDArray[np.bool_]:
+    """Whether each value differs from the one before it."""
+    return np.append(True, values[1:] != values[:-1])

@@ -27,8 +27,11 @@ _KEYS = " || ".join(
 # Of a memory `m`.
 RELATED = f"""{_KEYS} || int4send(array_position(ARRAY{Memory.Type.values}, type::text))
     || boolsend(origin = 'agent') || boolsend(field <> '') || boolsend(NOT ({HOLDS_NOW}))"""
+# Those that start at one of `memories`.
 LINKS = f"""(SELECT string_agg({key_sql("source_id")} || {key_sql("target_id")}, '')
-    FROM memory_memorylink WHERE subject_id = %(subject)s AND type <> 'supersedes')"""
+    FROM (SELECT * FROM memory_memorylink
+          WHERE source_id = ANY(ARRAY(SELECT id FROM memories)) OFFSET 0) links
+    WHERE subject_id IS NOT NULL AND type <> 'supersedes')"""
 
 
 def unpack_relations(

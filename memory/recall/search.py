@@ -1,11 +1,13 @@
-"""Recall: rank everything a subject has, then read the best and check that it may be shown."""
+"""Recall: rank a subject's index, then read the best and check that it may be shown."""
 
 from collections.abc import Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from datetime import datetime
 from uuid import UUID
 
 import numpy as np
+from django.conf import settings
 
 from core import audit
 from core.actors import Actor, Capability
@@ -13,17 +15,20 @@ from core.database import SqlStatement, array_literal
 from core.isolation import all_subjects_transaction
 from core.pipeline import Read, Steps, run, searching
 from memory.recall.excerpts import load_excerpts
+from memory.recall.index import Index
 from memory.recall.memories import load_memories
-from memory.recall.pool import Fetched, Index
+from memory.recall.pool import Fetched
 from memory.recall.ranking import scores
-from memory.recall.ranking.features import Floats, Matching, Signals
-from memory.recall.ranking.question import ParsedQuery, read_question
+from memory.recall.ranking.features import Floats, Signals
+from memory.recall.ranking.question import ParsedQuery
 from memory.recall.records import key_of, source_id
 from memory.recall.types import Recall, Recalled, Recollection
 from memory.secrets import redact
 from memory.text.transcripts import without_echo
 from memory.visibility import Mark
 from retrieval.embedders.base import Vector
+from retrieval.embedders.builtin import builtin_embedder
+from retrieval.embedders.loading import BUILTIN, full_name
 from retrieval.spaces import (
     QueryVector,
     Space,
@@ -61,16 +66,35 @@ class FoundSubject:
 def search_memory(*, actor: Actor, subject: str, request: Recall) -> Recalled:
     actor.require(Capability.READ_MEMORY)
     name = actor.subject(subject)
-    request = replace(request, query=clean_query(request.query))
-    with all_subjects_transaction(actor.tenant_id, pipelined=True):
-        space, person = Read(find_active_space()), Read(find_person(name))
-    subject_id, by_keyword = person.result().readable_id, request.mode == "keyword"
-    with searching(actor.tenant_id, subject_id):
-        index = Index(subject_id, request)
-        vector = None if by_keyword else embed_query(request.query, space.result())
-        results = run(_recall(index, request, vector))
-        audit.record_reading(actor=actor, action="memory.search", subject_ids=[subject_id])
+    request = replace(request, query=without_echo(request.query))
+    by_keyword = request.mode == "keyword"
+    with ThreadPoolExecutor(1) as beside:
+        # The model releases the GIL, so it runs while the index is read and its words are matched.
+        is_local = not by_keyword and full_name(settings.KITHBASE_EMBEDDER) == BUILTIN
+        embedding = beside.submit(_builtin_vector, request.query) if is_local else None
+        with all_subjects_transaction(actor.tenant_id, pipelined=True):
+            space, person = Read(find_active_space()), Read(find_person(name))
+        subject_id = person.result().readable_id
+        with searching(actor.tenant_id, subject_id):
+            index = Index(subject_id, request)
+            audit.record_reading(actor=actor, action="memory.search", subject_ids=[subject_id])
+            vector = None if by_keyword else _embedded(request, space.result(), index, embedding)
+            results = run(_recall(index, request, vector))
     return Recalled(results, [] if by_keyword else degraded_by(vector))
+
+
+def _builtin_vector(text: str) -> Vector:
+    return builtin_embedder().embed_query(text)
+
+
+def _embedded(
+    request: Recall, space: Space | None, index: Index, begun: Future[Vector] | None
+) -> QueryVector | None:
+    """A search leaves no trace, so only an outside embedder could learn a secret from its query."""
+    if not (begun and space and space.is_builtin):
+        return embed_query(redact(request.query), space)
+    index.match_words_early(request)
+    return embed_query(request.query, space, builtin=lambda _: begun.result())
 
 
 def clean_query(text: str, *, asked: str = "") -> str:
@@ -91,24 +115,8 @@ def find_person(name: str | None) -> Steps[FoundSubject]:
     return FoundSubject(*rows[0]) if rows else FoundSubject()
 
 
-def matched(
-    index: Index, request: Recall, vector: QueryVector | None
-) -> Steps[tuple[Fetched, Signals, ParsedQuery] | None]:
-    """For a caller that is `searching` in the subject's transaction and has embedded the query."""
-    comparison = index.compare(vector) if vector else None
-    if not (fetched := index.unpack(request.query)):
-        return None
-    asked_at = request.asked_at or request.as_of or index.now
-    question = read_question(request.query, asked_at, request.language, fetched.languages)
-    matching = Matching(fetched.pool, question, words=request.mode != "vector")
-    [(packed,)] = (yield comparison) if comparison else [(None,)]
-    cosines = fetched.cosines(packed)
-    closeness = vector.space.scale.closeness(cosines) if vector else cosines
-    return fetched, matching.signals(closeness), question
-
-
 def _recall(index: Index, request: Recall, vector: QueryVector | None) -> Steps[list[Recollection]]:
-    if not (found := (yield from matched(index, request, vector))):
+    if not (found := (yield from index.match(request, vector))):
         return []
     return (yield from _Ranking(*found, request, index.now, has_vector=bool(vector)).best())
 

@@ -8,10 +8,13 @@ from django.db.models import Exists, OuterRef, QuerySet
 from core.isolation import all_subjects_transaction
 from core.jobs.queue import job_handler
 from core.models import Job
+from core.pipeline import run
 from memory.models import Memory, Message
+from memory.recall.bundles.packing import PACK, owners_to_pack, pack_entries
 from memory.recall.indexing import UNINDEXED_ROLES, index_memory, index_messages, renew
 from memory.recall.models import Entry
 from memory.recall.ranking.pieces import INDEX_VERSION
+from retrieval.spaces import find_active_space
 
 REFRESH = "recall.refresh"
 BATCH = 200
@@ -32,6 +35,15 @@ def refresh(job: Job) -> dict[str, int]:
                 index_memory(memory)
         done["memories"] += len(batch)
     return done
+
+
+@job_handler(PACK, every=timedelta(hours=1))
+def pack(job: Job) -> dict[str, int]:
+    """For one person, or else for the shared memories and for everyone who is due."""
+    if not (space := run(find_active_space())) or space.filling:
+        return {"bundles": 0}
+    due = {job.subject_id} if job.subject_id else {None, *owners_to_pack(job.tenant_id, space)}
+    return {"bundles": sum(pack_entries(job.tenant_id, subject_id, space) for subject_id in due)}
 
 
 def _renew_entries(tenant_id: UUID) -> int:

@@ -98,7 +98,9 @@ class _Rereading:
         unread = self._readable(messages)
         extraction = processing.extract(unread, list(set(messages) - set(unread)), None)
         with subject_transaction(self.actor.tenant_id, self.subject_id):
-            writer = MemoryWriter(self.actor.tenant_id, self.subject_id, ignoring=self.going)
+            writer = MemoryWriter(
+                self.actor.tenant_id, self.subject_id, whole=True, ignoring=self.going
+            )
         return extraction, processing.judged(extraction, messages, writer) if unread else writer
 
     def _replace(
@@ -185,7 +187,7 @@ def _is_direct(memory: Memory) -> bool:
 
 def _revise_direct_writes(writer: MemoryWriter, described: dict[UUID, Candidate]) -> None:
     for project in set(Memory.objects.filter(id__in=described).values_list("project", flat=True)):
-        for memory in filter(_is_direct, writer.beliefs(project).memories):
+        for memory in filter(_is_direct, writer.beliefs(project).known.memories):
             if not (reading := described.get(memory.id)) or reading.quarantine_reason:
                 continue
             if not memory.temporary:

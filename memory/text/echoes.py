@@ -1,8 +1,9 @@
 """Where a text repeats a statement: the sentences that hold most of its telltale words."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -54,10 +55,16 @@ class Telltales:
     def spellings(self) -> set[str]:
         """Every echo holds one of these, which finds the messages that are worth reading."""
         most = max(self.weights.values())
-        keys = [key for key, weight in self.weights.items() if weight == most]
+        return {self._part(key) for key, weight in self.weights.items() if weight == most}
+
+    @property
+    def word_parts(self) -> set[str]:
+        """A text that has any of its words holds one of these."""
+        return set(map(self._part, self.weights))
+
+    def _part(self, key: str) -> str:
         # However the rest of a number is spaced, its last digits stand together.
-        length = _STEM if self.by_stem else None
-        return {key[-2:] if key.isdigit() else key[:length] for key in keys}
+        return key[-2:] if key.isdigit() else key[: _STEM if self.by_stem else None]
 
     def loosened(self) -> "Telltales":
         """One of its most telling words is enough, in any form."""
@@ -79,6 +86,21 @@ class Telltales:
         share = sum(held) / sum(self.weights.values())
         is_echo = share >= self.needed or not self.phrases.isdisjoint(pairwise(keys))
         return Fit(sum(held), share) if is_echo else None
+
+
+class Vocabulary:
+    """The words of some texts, which rule out most statements sooner than `echoes_in` does."""
+
+    def __init__(self, texts: Iterable[str]) -> None:
+        self.words = [word for text in texts for word in words_of(text)]
+        self._stems = {word.key[:_STEM] for word in self.words}
+        self._tells = cache(lambda written: _weight(written, opens=False) > 0)
+
+    def may_repeat(self, statement: str, value: str) -> bool:
+        shared = (word for word in words_of(statement) if word.key[:_STEM] in self._stems)
+        return any(self._tells(word.written) for word in shared) or any(
+            word.key[:_STEM] in self._stems for word in words_of(value)
+        )
 
 
 def telltales(

@@ -1,6 +1,7 @@
 """Puts a marker through every feature that stores something about a person."""
 
 from datetime import timedelta
+from unittest.mock import patch
 
 from django.utils import timezone
 
@@ -11,7 +12,9 @@ from integrations.importers.transcripts import Transcript, import_transcripts
 from integrations.store.items import put_item
 from memory.models import MemoryConflict
 from memory.pipeline.consolidation import consolidate
+from memory.recall.bundles import packing
 from memory.subjects import describe_subject, find_subject
+from retrieval.spaces import active_space
 from tests.memory.pipeline.customer import Customer, assistant, days_ago, user
 
 
@@ -93,4 +96,6 @@ def use_every_feature(customer, marker):
         actor=actor, subject_id=subject.id, display_name=marker, email=f"{marker}@example.org"
     )
     consolidate(actor.tenant_id)
+    with patch.object(packing, "EXACT_ENTRIES", 1):
+        packing.pack_entries(actor.tenant_id, subject.id, active_space())
     assert api.get(f"/exports/{post('/exports', subject=name)['id']}").json()["status"] == "ready"

@@ -43,3 +43,11 @@ def test_words_that_only_look_like_dates_name_no_period(query):
 def test_pieces_hold_every_word_once(text, by_person):
     kept = "".join(text[piece.start : piece.end] for piece in split(text, by_person=by_person))
     assert "".join(kept.split()) == "".join(text.split())
+
+
+def test_a_secret_in_a_query_reaches_no_outside_embedder(ada, search, embedding_endpoint):
+    ada.chat("I paid by card.")
+    assert search("Was 4111 1111 1111 1111 the card that I paid with?")
+    sent = str(embedding_endpoint.inputs)
+    assert "the card that I paid with" in sent
+    assert "4111 1111" not in sent

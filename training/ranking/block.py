@@ -17,8 +17,8 @@ from core.actors import Actor
 from core.isolation import all_subjects_transaction
 from core.pipeline import run, searching
 from core.tenants import throwaway_tenant
+from memory.recall.index import Index
 from memory.recall.lines import load_lines, rank_lines
-from memory.recall.pool import Index
 from memory.recall.ranking import chances
 from memory.recall.ranking.features import Floats
 from memory.recall.search import find_person

@@ -5,11 +5,19 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from memory.recall.ranking.keywords import (
+    QUERY_TERMS,
+    Floats,
+    Indexes,
+    among,
+    bm25,
+    places_among,
+    rarity_in,
+    share_of_best,
+)
 from memory.recall.ranking.pieces import Trait
 from memory.recall.ranking.question import ParsedQuery
-
-Floats = NDArray[np.floating]
-Indexes = NDArray[np.intp]
+from memory.recall.ranking.totals import WholeIndex
 
 # Each signal, and how a result's reason words it.
 FEATURES = {
@@ -31,11 +39,10 @@ FEATURES = {
     "length": "says a lot",
     "opening": "opens a conversation",
 }
-# A pasted email is searched by its rarest words.
-QUERY_TERMS = 32
 NEARBY_TURNS = 3
+# A turn and those on either side, of which a conversation's first and last have fewer.
+_USUAL_NEARBY_TURNS = 6.4
 SHORT_ANSWER = 8
-SATURATION, LENGTH_PENALTY = 1.2, 0.75
 # People tell of an event in the days after it, and seldom before.
 DAYS_BEFORE, DAYS_AFTER = 2, 7
 
@@ -58,6 +65,8 @@ class Pool:
     conversation: NDArray[np.integer]
     speaker: NDArray[np.integer]
     said_at: Floats
+    # Set if these are only the likeliest of a large index.
+    whole: WholeIndex | None = None
 
 
 @dataclass(frozen=True)
@@ -109,47 +118,51 @@ class Matching:
         self._is_short_answer = person & (length <= SHORT_ANSWER)
 
         # A speaker's name says who spoke. As a keyword it would find the other side's greetings.
-        named = _among(pool.speaker, question.forms)
+        named = among(pool.speaker, question.forms)
         names = np.unique(question.term_of(pool.speaker[named]))
         found, piece_counts = _term_counts(pool, question, words=words)
         counts = np.add.reduceat(piece_counts, pool.first_piece, axis=1)
-        is_name = _among(found, names) & (len(question.terms) > len(names))
+        is_name = among(found, names) & (len(question.terms) > len(names))
         addressee = counts[is_name].any(axis=0) & ~named
         found, counts, piece_counts = found[~is_name], counts[~is_name], piece_counts[~is_name]
 
         present = counts > 0
-        rarity = _rarity(counts)
+        whole, terms = pool.whole, found.tolist()
+        rarity = whole.rarities(terms, counts) if whole else rarity_in(counts)
         # A query word that nothing holds is as rare as a word can be.
         absent = min(len(question.terms) - is_name.sum(), QUERY_TERMS) - len(found)
         wanted = rarity.sum() + max(absent, 0) * rarity.max(initial=0) or 1
         self._coverage = rarity @ present / wanted
         self._piece_coverage = rarity @ (piece_counts > 0) / wanted
-        own_words = _bm25(counts, length, rarity)
-        nearby_words, conversation = _surroundings(own_words, counts, length, rarity, pool)
+        own_words = bm25(counts, length, rarity, whole.usual_length(length) if whole else 0)
+        nearby_words, conversation = _surroundings(own_words, terms, counts, length, rarity, pool)
         is_first_mention = present & (turns.total(counts, -7, -1) == 0)
         other_side = ~person & ~named
         self._features = {
             "words": own_words,
             "all_words": self._coverage**4,
-            "first_mention": _share_of_best(rarity @ is_first_mention),
+            "first_mention": share_of_best(rarity @ is_first_mention),
             "nearby_words": nearby_words,
             "answers_words": turns.at(own_words * asks, -1) * person,
             "conversation": conversation,
             "speaker": named,
             "addressee": addressee,
-            "period": _in_period(pool.said_at, question),
+            "period": in_period(pool.said_at, question),
             "answer_kind": person & (traits & question.wants.value > 0),
             "assistant": other_side & (not question.about_assistant),
             "assistant_asked": other_side & question.about_assistant,
             "length": np.log(np.minimum(length, 40)),
-            "opening": 2 / (2 + turns.index - turns.start),
+            "opening": 2 / (2 + (whole.position.clip(0) if whole else turns.index - turns.start)),
         }
 
-    def signals(self, by_piece: Floats) -> Signals:
-        """The cosines are on the calibrated scale. A piece without a vector has NaN."""
+    def signals(self, by_piece: Floats, sample: Floats | None = None) -> Signals:
+        """The cosines are on the calibrated scale. A piece without a vector has NaN.
+
+        `sample` holds those of some entries outside the pool, chosen whatever the query.
+        """
         turns = self._turns
         closeness = np.fmax.reduceat(by_piece, self._pool.first_piece)
-        meaning = _standardised(closeness)
+        meaning = _standardised(closeness, self._pool.whole, sample)
         features = self._features | {
             "meaning": meaning,
             "nearby_meaning": np.max([turns.at(meaning, step) for step in (-2, -1, 1, 2)], axis=0),
@@ -170,7 +183,7 @@ class Matching:
 
 
 def _surroundings(
-    own_words: Floats, counts: Floats, length: Floats, rarity: Floats, pool: Pool
+    own_words: Floats, terms: list[int], counts: Floats, length: Floats, rarity: Floats, pool: Pool
 ) -> tuple[Floats, Floats]:
     """BM25 of the nearby turns and of the conversation. A memory is its own surroundings."""
     nearby, conversation = own_words.copy(), own_words.copy()
@@ -178,17 +191,16 @@ def _surroundings(
         turns, best = _Turns(pool.conversation[:end]), own_words[:end].max()
         said = counts[:, :end], length[:end]
         near_counts, near_length = (turns.total(x, -NEARBY_TURNS, NEARBY_TURNS) for x in said)
-        chat_counts, chat_length = (np.add.reduceat(x, turns.starts, axis=-1) for x in said)
-        nearby[:end] = best * _bm25(near_counts, near_length, rarity)
-        chats = _bm25(chat_counts, chat_length, _rarity(chat_counts))
-        conversation[:end] = best * chats[turns.group]
+        if (whole := pool.whole) and len(whole.bundled.conversations):
+            usual = whole.usual_length(length) * _USUAL_NEARBY_TURNS
+            nearby[:end] = best * bm25(near_counts, near_length, rarity, usual)
+            conversation[:end] = best * whole.conversation_match(terms, *said)
+        else:
+            chat_counts, chat_length = (np.add.reduceat(x, turns.starts, axis=-1) for x in said)
+            nearby[:end] = best * bm25(near_counts, near_length, rarity)
+            chats = bm25(chat_counts, chat_length, rarity_in(chat_counts))
+            conversation[:end] = best * chats[turns.group]
     return nearby, conversation
-
-
-def _among(values: NDArray[np.integer], ordered: NDArray[np.integer]) -> NDArray[np.bool_]:
-    if not len(ordered):
-        return np.zeros(len(values), dtype=np.bool_)
-    return ordered.take(ordered.searchsorted(values), mode="clip") == values
 
 
 def _term_counts(
@@ -196,11 +208,8 @@ def _term_counts(
 ) -> tuple[NDArray[np.uint32], Floats]:
     """The query's terms that occur in any form, and how often each does in each piece."""
     wanted = question.forms if words else question.forms[:0]
-    # Testing the low bits first spares nearly every stored word the search.
-    may_match = np.zeros(2**16, dtype=np.bool_)
-    may_match[wanted & 0xFFFF] = True
-    hits = np.flatnonzero(may_match.take(pool.terms & 0xFFFF))
-    hits = hits[_among(pool.terms[hits], wanted) & (pool.term_piece[hits] < len(pool.term_count))]
+    hits = places_among(pool.terms, wanted)
+    hits = hits[pool.term_piece[hits] < len(pool.term_count)]
     terms = question.term_of(pool.terms[hits])
     found, row, frequency = np.unique(terms, return_inverse=True, return_counts=True)
     rarest = frequency.argsort(kind="stable")[:QUERY_TERMS]
@@ -212,31 +221,23 @@ def _term_counts(
     return found[rarest], counts.astype(np.float32)
 
 
-def _rarity(counts: Floats) -> Floats:
-    holders = np.count_nonzero(counts, axis=1)
-    return np.log1p((counts.shape[1] - holders + 0.5) / (holders + 0.5))
-
-
-def _bm25(counts: Floats, length: Floats, rarity: Floats) -> Floats:
-    damping = SATURATION * (1 - LENGTH_PENALTY + LENGTH_PENALTY * length / length.mean())
-    return _share_of_best(rarity @ (counts / (counts + damping)))
-
-
-def _share_of_best(scores: Floats) -> Floats:
-    return scores / (scores.max() or 1)
-
-
-def _standardised(cosine: Floats) -> Floats:
+def _standardised(cosine: Floats, whole: WholeIndex | None, sample: Floats | None) -> Floats:
     """Standard scores. No vector counts as average."""
     known = ~np.isnan(cosine)
     if not known.any():
         return np.zeros(len(cosine))
-    centred = np.where(known, cosine - cosine[known].mean(), 0)
+    values, weights = cosine[known], np.ones(known.sum())
+    if whole and sample is not None and len(sample := sample[~np.isnan(sample)]):
+        # The pool holds the closest, so a sample speaks for the items that it leaves out.
+        stands_for = np.full(len(sample), max(whole.items - len(cosine), 0) / len(sample))
+        values, weights = np.append(values, sample), np.append(weights, stands_for)
+    mean = weights @ values / weights.sum()
     # A handful of items says little about the spread, so five typical ones are mixed in.
-    return centred / np.sqrt((centred @ centred + 5 * 0.2**2) / (known.sum() + 5))
+    variance = (weights @ (values - mean) ** 2 + 5 * 0.2**2) / (weights.sum() + 5)
+    return np.where(known, cosine - mean, 0) / np.sqrt(variance)
 
 
-def _in_period(said_at: Floats, question: ParsedQuery) -> Floats:
+def in_period(said_at: Floats, question: ParsedQuery) -> Floats:
     if not question.period:
         return np.zeros(len(said_at))
     early = np.maximum(question.period.start.timestamp() - said_at, 0) / DAYS_BEFORE

@@ -1,0 +1,1 @@
+"""A large index in brief, thousands of entries a row, to find the few that are worth ranking."""
