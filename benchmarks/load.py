@@ -1,11 +1,13 @@
 """The whole stack under load: a noisy neighbour, many clients at once, and a restart."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from itertools import cycle, islice
 from statistics import median
 from threading import Event
+from typing import NamedTuple
 
 from benchmarks.stack import Api, Installation, free_port, installation, wait_until
 from benchmarks.workload import Record, report
@@ -22,33 +24,35 @@ LINES = (
 )
 
 
+class Flood(NamedTuple):
+    name: str
+    messages: Sequence[str]
+    senders: int
+    # How many of its jobs must be pending before the timing begins.
+    backlog: int
+
+
 def fairness(texts: Sequence[str]) -> None:
     """One tenant's one-line captures, from sending to extracted, beside another tenant's flood."""
     prose = " ".join(texts)
-    huge = [prose[at * HUGE_CHARACTERS :][:HUGE_CHARACTERS] for at in range(12)]
-    # The messages, the pause after each, and how many must be waiting before the probes begin.
-    floods = {
-        f"messages of {HUGE_CHARACTERS:,} characters": (huge, 0.5, 2),
-        "thousands of one-line messages": (list(islice(cycle(texts), 6000)), 0.0, 1000),
-    }
+    huge = [prose[at * HUGE_CHARACTERS :][:HUGE_CHARACTERS] for at in range(16)]
+    small = list(islice(cycle(texts), 6000))
+    floods = (
+        Flood(f"messages of {HUGE_CHARACTERS:,} characters", huge, senders=1, backlog=2),
+        Flood("thousands of one-line messages", small, senders=4, backlog=500),
+    )
     with installation() as stack:
         stack.up(port := free_port())
         quiet, noisy = (Api(port, stack.key(tenant)) for tenant in ("quiet", "noisy"))
         _probe(quiet, "warm-up")
-        for name, (messages, pause, backlog) in floods.items():
-            idle, done = _probe(quiet, f"before {name}"), Event()
-            with ThreadPoolExecutor(1) as pool:
-                sending = pool.submit(_flood, Api(port, noisy.key), name, messages, pause, done)
-                try:
-                    _await_backlog(noisy, backlog)
-                    busy, behind = _probe(quiet, f"during {name}"), noisy.get("/status")["pending"]
-                finally:
-                    done.set()
-                sending.result()
-            figures = f"{busy:.0f} ms, with {behind} of its jobs left; idle {idle:.0f} ms"
-            report(
-                f"A one-line capture while another tenant sends {name}", figures, busy / idle, "3"
-            )
+        for flood in floods:
+            idle = _probe(quiet, f"before {flood.name}")
+            with _flooding(noisy, flood):
+                busy = _probe(quiet, f"during {flood.name}")
+                left = noisy.get("/status")["pending"]
+            work = f"A one-line capture while another tenant sends {flood.name}"
+            figures = f"{busy:.0f} ms, with {left} of its jobs left; idle {idle:.0f} ms"
+            report(work, figures, busy / idle, "3")
             _drop_backlog(stack)
             noisy.settle()
 
@@ -73,15 +77,24 @@ def _probe(api: Api, name: str) -> float:
     return median(times)
 
 
-def _flood(api: Api, name: str, messages: Sequence[str], pause: float, done: Event) -> None:
-    for number, text in enumerate(messages):
-        _capture(api, f"{name} {number}", text)
-        if done.wait(pause):
-            return
+@contextmanager
+def _flooding(api: Api, flood: Flood) -> Iterator[None]:
+    done = Event()
 
+    def send(first: int) -> None:
+        own = Api(api.port, api.key)
+        for number in range(first, len(flood.messages), flood.senders):
+            if not done.is_set():
+                _capture(own, f"{flood.name} {number}", flood.messages[number])
 
-def _await_backlog(api: Api, jobs: int) -> None:
-    wait_until(lambda: api.get("/status")["pending"] >= jobs)
+    with ThreadPoolExecutor(flood.senders) as pool:
+        sent = pool.map(send, range(flood.senders))
+        try:
+            wait_until(lambda: api.get("/status")["pending"] >= flood.backlog)
+            yield
+        finally:
+            done.set()
+        list(sent)
 
 
 def _drop_backlog(stack: Installation) -> None:
