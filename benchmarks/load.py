@@ -88,13 +88,14 @@ def _flooding(api: Api, flood: Flood) -> Iterator[None]:
                 _capture(own, f"{flood.name} {number}", flood.messages[number])
 
     with ThreadPoolExecutor(flood.senders) as pool:
-        sent = pool.map(send, range(flood.senders))
+        senders = [pool.submit(send, first) for first in range(flood.senders)]
         try:
             wait_until(lambda: api.get("/status")["pending"] >= flood.backlog)
             yield
         finally:
             done.set()
-        list(sent)
+            for sender in senders:
+                sender.result()
 
 
 def _drop_backlog(stack: Installation) -> None:
