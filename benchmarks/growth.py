@@ -107,7 +107,7 @@ class Growth:
         self._inside(f"score({str(file)!r}, {subject!r}, {project!r})")
         for measure, (bounded, exact) in json.loads(file.read_text()).items():
             figures = f"{bounded:.3f}; ranked exactly {exact:.3f}"
-            print(f"| {work}: {measure} | {figures} | {bounded - exact:+.3f} | within 0.01 |")
+            print(f"| {work}: {measure} | {figures} | {bounded - exact:+.3f} | at least -0.01 |")
 
     def _inside(self, call: str) -> None:
         code = f"from benchmarks import exactness; exactness.{call}"
