@@ -51,6 +51,11 @@ def ruled(earlier: Statement, later: Statement, judged: Verdict) -> Verdict:
     return judged
 
 
+def depends_on_the_judge(earlier: Statement, later: Statement) -> bool:
+    relations: tuple[Relation, ...] = ("related", "same", "supersedes")
+    return len({ruled(earlier, later, Verdict(each, "")).relation for each in relations}) > 1
+
+
 def _of_owners(earlier: Statement, later: Statement, judged: Verdict) -> Ruling:
     if earlier.speaker and later.speaker and earlier.speaker != later.speaker:
         return "unrelated", "different people said them"

@@ -3,7 +3,7 @@
 `[name]` starts a list, whose choices are parted by ` | `, and `<name>` stands for one of them.
 That is never the same twice running, and `<=name>` repeats it.
 `<#4>`, `<^4>` and `<@4>` are that many digits, capitals, and letters or digits. Each line under
-`[drill N]` is filled in N times; ` ;; ` parts its turns, and ` ## ` its conversations.
+`[drill N]` is filled in N times, and read as `exchanges.py` reads a line.
 """
 
 import random
@@ -13,7 +13,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
-from training.reader.corpus import Timeline, read_turn
+from training.reader.corpus import Timeline
+from training.reader.exchanges import exchange
 
 _SLOT = re.compile(r"<(=?[a-z_]+)>|<([#^@])(\d+)>")
 _CHARACTERS = {
@@ -21,8 +22,6 @@ _CHARACTERS = {
     "^": string.ascii_uppercase,
     "@": string.ascii_letters + string.digits * 2,
 }
-# A drill is about spans and values. It says too little of the rest to teach it.
-_UNSAID = frozenset({"financial", "legal", "security"})
 
 
 def drills(seed: int = 0) -> Iterator[Timeline]:
@@ -47,7 +46,4 @@ def drills(seed: int = 0) -> Iterator[Timeline]:
         for line in lists[name] * int(name.split()[1]):
             text = re.sub(r" +(?=[ .,:!](?:\s|$))| +(?= )", "", _SLOT.sub(filled, line))
             text = re.sub(r"\]\](?=[a-z])", "]] ", text)
-            chats = [[read_turn(t.strip(), 0) for t in c.split(" ;; ")] for c in text.split(" ## ")]
-            has_signs = any(turn.signs for chat in chats for turn in chat)
-            unlabelled = _UNSAID if has_signs else _UNSAID | {"sign"}
-            yield Timeline("", "", "drill", chats, unlabelled=unlabelled)
+            yield exchange(text)

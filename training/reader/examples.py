@@ -135,7 +135,7 @@ def _label(
             values[token] = VALUES.index(value.label)
     for span in turn.spans:
         tokens = within(span.start, span.end) or [0]
-        for token in tokens:
+        for token in () if "tag" in unlabelled else tokens:
             tags[token] = 1 if token == tokens[0] else 2
         flags = span.flags | ({"change"} if ">" in span.links else set())
         batch.span_tokens.append([first + token for token in tokens])

@@ -3,15 +3,18 @@
 ` ;; ` parts the turns of a line, and ` ## ` its conversations. `[xx]` names their language.
 """
 
+import random
 import re
 import sys
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from training.reader.corpus import LabelError, LabelledTurn, Timeline, problems_of, read_turn
 
 # A short exchange is about spans and values. It says too little of the rest to teach it.
 _UNSAID = frozenset({"financial", "legal", "security"})
+_WORDED_SECRET = re.compile(r"(?<=\{\{secret\|)(?=[^{}]*?[^\W\d])[^{}]+(?=\}\})")
 
 
 def exchange(line: str, language: str = "") -> Timeline:
@@ -36,6 +39,17 @@ def read(path: Path, problems: list[str] | None = None) -> Iterator[Timeline]:
                 if problems is None:
                     raise LabelError(f"{path}:{number}: {error}") from error
                 problems.append(f"{path}:{number}: {error}")
+
+
+def with_other_secrets(exchanges: Sequence[Timeline], draw: random.Random) -> Iterator[Timeline]:
+    """Half of them swap their passwords, so that the reader learns the context and not the word."""
+    secrets = defaultdict(list)
+    for each in exchanges:
+        secrets[each.language] += _WORDED_SECRET.findall(each.id)
+    for each in exchanges:
+        pool = secrets[each.language]
+        swapped = _WORDED_SECRET.sub(lambda _, pool=pool: draw.choice(pool), each.id)  # type: ignore[misc]
+        yield exchange(swapped, each.language) if draw.random() < 0.5 else each
 
 
 def _check(turns: list[LabelledTurn]) -> None:

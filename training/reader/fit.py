@@ -2,30 +2,29 @@
 
 import argparse
 import random
-import time
-import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
-from typing import cast
+from typing import TypeVar
 
-import numpy as np
 import torch
 from torch import Tensor
 from torch.nn import functional
-from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
 
 from memory.reader.labels import LAYOUT
-from retrieval.encoder import MODEL_ID
-from retrieval.encoder.graph import build_graph
-from training.reader import sentences
+from memory.reader.model import WEIGHTS
+from training.encoder import tune
+from training.reader import sentences, sets
+from training.reader.corpus import Timeline
+from training.reader.drills import drills
 from training.reader.examples import UNKNOWN, Batch, Example, batch_of, prepare
+from training.reader.exchanges import with_other_secrets
 from training.reader.network import Network
-from training.reader.sets import snippets, training_timelines
 
-WEIGHTS = Path(__file__).parents[2] / "memory" / "reader" / "weights"
-ENCODER_RATE, HEAD_RATE, DISTANCE_RATE = 4e-4, 1.5e-3, 2e-2
-# Tidy single sentences are many and easy, so each epoch takes a share of them.
-SENTENCES_SHARE = 0.35
+RATE = 4e-4
+# Tidy sentences and drills are many and easy, so each epoch takes a share of them.
+SENTENCES_SHARE, DRILLS_SHARE, PEOPLE_SHARE = 0.3, 0.25, 0.6
+
+Item = TypeVar("Item")
 
 
 def loss_of(network: Network, batch: Batch) -> Tensor:
@@ -61,62 +60,30 @@ def _yes_or_no(scores: Tensor, wanted: list[list[int]]) -> Tensor:
     return losses / known.sum().clamp(min=1)
 
 
+def short_examples(tidy: Sequence[Timeline], epoch: int, draw: random.Random) -> list[Timeline]:
+    """Each epoch meets other drills, other secrets and other later statements."""
+    return [
+        *sets.snippets(),
+        *with_other_secrets(sets.exchanges(), draw),
+        *_some(tidy, SENTENCES_SHARE, draw),
+        *_some(list(drills(epoch)), DRILLS_SHARE, draw),
+        *(sentences.changes_of(each, draw) for each in _some(sets.people(), PEOPLE_SHARE, draw)),
+    ]
+
+
 def steps(
-    long: Sequence[Example], short: Sequence[Example], tidy: Sequence[Example], draw: random.Random
-) -> Iterator[list[Example]]:
-    """One epoch. A step is one timeline, whose spans are all compared, and some short examples."""
-    others = [*short, *draw.sample(tidy, int(len(tidy) * SENTENCES_SHARE))]
-    draw.shuffle(others)
+    long: Sequence[Example], short: Sequence[Example], draw: random.Random
+) -> list[list[Example]]:
+    """In turn: a timeline, whose spans are all compared, with a few short examples; then more."""
+    found = []
     for place, timeline in enumerate(draw.sample(long, len(long))):
-        yield [timeline, *others[place :: len(long)]]
+        others = short[place :: len(long)]
+        found += [[timeline, *others[: len(others) // 5]], [*others[len(others) // 5 :]]]
+    return found
 
 
-def fit(
-    network: Network,
-    long: Sequence[Example],
-    short: Sequence[Example],
-    tidy: Sequence[Example],
-    *,
-    epochs: int,
-    rate_share: float = 1.0,
-) -> Iterator[Network]:
-    """After each epoch, a running average of the weights, steadier than the last step's."""
-    draw = random.Random(0)
-    average = AveragedModel(network, multi_avg_fn=get_ema_multi_avg_fn(0.99))
-    tuned = [each for each in network.encoder.values() if each.requires_grad]
-    own = [p for name, p in network.named_parameters() if not name.startswith(("enc", "dist"))]
-    rates = [ENCODER_RATE, HEAD_RATE, DISTANCE_RATE]
-    groups = [{"params": group} for group in (tuned, own, [network.distances])]
-    optimiser = torch.optim.AdamW(groups, betas=(0.9, 0.98), weight_decay=0.01, fused=True)
-    for epoch in range(epochs):
-        started, losses, batches = time.monotonic(), [], list(steps(long, short, tidy, draw))
-        for step, examples in enumerate(batches, 1):
-            done = (epoch + step / len(batches)) / epochs
-            for group, rate in zip(optimiser.param_groups, rates, strict=True):
-                group["lr"] = rate_share * rate * min(done / 0.04, 1, 1.5 * (1.02 - done))
-            loss = loss_of(network, batch_of(examples, draw))
-            optimiser.zero_grad()
-            loss.backward()
-            torch.nn.utils.clip_grad_norm_(tuned, 2.0)
-            optimiser.step()
-            average.update_parameters(network)
-            losses.append(loss.item())
-        took = time.monotonic() - started
-        print(f"epoch {epoch + 1}: loss {np.mean(losses):.3f} in {took:.0f} s", flush=True)
-        yield cast(Network, average.module).eval()
-
-
-def export(network: Network, folder: Path) -> None:
-    weights = {name: values.numpy() for name, values in network.state_dict().items()}
-    encoder = {
-        name.removeprefix("encoder.").replace("/", "."): weights.pop(name)
-        for name in list(weights)
-        if name.startswith("encoder.")
-    }
-    folder.mkdir(exist_ok=True)
-    (folder / "layers.onnx").write_bytes(graph := build_graph(encoder))
-    weights |= {"model": MODEL_ID, "layout": LAYOUT, "layers_checksum": zlib.crc32(graph)}
-    np.savez_compressed(folder / "heads.npz", **weights)
+def _some(source: Sequence[Item], share: float, draw: random.Random) -> list[Item]:
+    return draw.sample(source, int(len(source) * share))
 
 
 def main() -> None:
@@ -130,14 +97,18 @@ def main() -> None:
     if options.multidogo:
         tidy += sentences.multidogo(options.multidogo)
     draw = random.Random(0)
-    long, short, tidy_examples = (
-        [prepare(each) for each in draw.sample(source, int(len(source) * options.share))]
-        for source in (training_timelines(), snippets(), tidy)
-    )
-    print(f"{len(long)} timelines, {len(short)} snippets, {len(tidy_examples)} sentences")
     torch.manual_seed(0)
-    for network in fit(Network(), long, short, tidy_examples, epochs=options.epochs):
-        export(network, options.output)
+    long = list(map(prepare, _some(sets.training_timelines(), options.share, draw)))
+
+    def steps_of(epoch: int) -> list[list[Example]]:
+        short = _some(short_examples(tidy, epoch, draw), options.share, draw)
+        return steps(long, list(map(prepare, short)), draw)
+
+    def loss(network: Network, examples: list[Example]) -> Tensor:
+        return loss_of(network, batch_of(examples, draw))
+
+    for network in tune(Network(), steps_of, loss, epochs=options.epochs, rate=RATE):
+        network.export(options.output, layout=LAYOUT)
 
 
 if __name__ == "__main__":

@@ -89,9 +89,9 @@ def fit(passages: Sequence[Passage]) -> Gate:
 
 
 def main() -> None:
-    gate = fit(list(passages_of([*sets.training_timelines(), *sets.snippets()])))
+    gate = fit(list(passages_of([*sets.training_timelines(), *sets.snippets(), *sets.exchanges()])))
     chat = list(passages_of(sets.held_out_timelines()))
-    unseen = [*chat, *passages_of(sets.held_out_snippets())]
+    unseen = [*chat, *passages_of([*sets.held_out_snippets(), *sets.exchanges(held_out=True)])]
     with torch.no_grad():
         bar = gate([each for each in chat if not each.has_secret]).quantile(1 - PASS_RATE)
         passed = gate([each for each in unseen if each.has_secret]) >= bar

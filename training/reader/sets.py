@@ -3,7 +3,9 @@
 import zlib
 from pathlib import Path
 
+from training.reader import changes
 from training.reader.corpus import Timeline, read
+from training.reader.exchanges import read as read_exchanges
 
 _FOLDER = Path(__file__).parent
 _HELD_OUT_EVERY = 8
@@ -26,15 +28,27 @@ def held_out_snippets() -> list[Timeline]:
     return [each for each in _read("snippets") if _is_held_out(each)]
 
 
+def exchanges(*, held_out: bool = False) -> list[Timeline]:
+    found = (each for path in _files("exchanges") for each in read_exchanges(path))
+    return [each for each in found if _is_held_out(each) == held_out]
+
+
+def people(*, held_out: bool = False) -> list[changes.Person]:
+    found = (each for path in _files("changes") for each in changes.read(path))
+    return [each for each in found if _is_held_out(each) == held_out]
+
+
 def blind_timelines() -> list[Timeline]:
     return _read("blind")
 
 
 def _read(name: str) -> list[Timeline]:
-    return [
-        timeline for path in sorted((_FOLDER / name).glob("*.txt")) for timeline in read(path, [])
-    ]
+    return [timeline for path in _files(name) for timeline in read(path, [])]
 
 
-def _is_held_out(timeline: Timeline) -> bool:
-    return zlib.crc32(timeline.id.encode()) % _HELD_OUT_EVERY == 0
+def _files(name: str) -> list[Path]:
+    return sorted((_FOLDER / name).glob("*.txt"))
+
+
+def _is_held_out(example: Timeline | changes.Person) -> bool:
+    return zlib.crc32(example.id.encode()) % _HELD_OUT_EVERY == 0
