@@ -1,5 +1,6 @@
 """What a person's memory can put in the block: lines, each with its chance of being needed."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
@@ -17,6 +18,7 @@ from memory.recall.ranking.pieces import Trait
 from memory.recall.ranking.query_map import towards_answers
 from memory.recall.records import source_id
 from memory.recall.types import Needs, Recall, Recollection
+from retrieval.encoder.running import token_ids
 from retrieval.spaces import QueryVector
 
 # A longer message gives its best piece.
@@ -25,7 +27,7 @@ PAST_FROM = 0.3
 _LABEL_CHARACTERS = 16
 _SHORT_ANSWER = 40
 # What a memory leaves of a message is mostly "ok so" or "thanks".
-_LEAST_REMAINDER = 10
+_LEAST_REMAINDER, _LONGEST_SCRAP, _COMMON_TOKENS = 10, 32, 12_000
 _MOST_LINES = 150
 
 
@@ -148,5 +150,14 @@ def _unsaid(excerpt: Excerpt | None, *, is_question: bool) -> Recollection | Non
         start, end = place
         excerpt = replace(excerpt, start=excerpt.start + start, text=excerpt.text[start:end])
     rest = excerpt.remainder()
-    is_scrap = rest and excerpt.marks and len(rest.text.encode()) < _LEAST_REMAINDER
-    return None if rest and is_scrap and not any(map(str.isdigit, rest.text)) else rest
+    return None if rest and excerpt.marks and _is_scrap(rest.text) else rest
+
+
+def _is_scrap(text: str) -> bool:
+    """Hardly anything, or a few of the commonest words. Those are one token each, with a low id."""
+    if any(map(str.isdigit, text)) or len(text) > _LONGEST_SCRAP:
+        return False
+    words = [token_ids(word) for word in re.findall(r"\w\w+", text.lower())]
+    are_common = all(len(ids) == 1 and ids[0] < _COMMON_TOKENS for ids in words)
+    names_something = any(map(str.isupper, text[1:]))
+    return (are_common and not names_something) or len(text.encode()) < _LEAST_REMAINDER

@@ -287,3 +287,19 @@ def test_a_call_makes_as_many_statements_for_a_long_history_as_for_a_short(shop,
         ada.memory(f"Owns kettle number {number}", said=said)
     assert any("INSERT INTO routing_trace" in sql for sql in few)
     assert len(statements()) <= len(few) + 1 <= 26
+
+
+@pytest.mark.parametrize(
+    ("rest", "is_given"),
+    [
+        ("by the way", False),
+        ("just so you know", False),
+        ("und noch etwas", False),
+        ("in London", True),
+        ("aisle always", True),
+    ],
+)
+def test_the_filler_beside_a_memory_is_no_line_of_its_own(ada, context, rest, is_given):
+    [said] = ada.chat(f"I prefer morning flights, {rest}")
+    ada.memory("I prefer morning flights", said=said, type="preference")
+    assert (rest in context("Which flights do I prefer?", route="memory")["prompt"]) == is_given
