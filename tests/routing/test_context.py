@@ -301,5 +301,5 @@ def test_a_call_makes_as_many_statements_for_a_long_history_as_for_a_short(shop,
 )
 def test_the_filler_beside_a_memory_is_no_line_of_its_own(ada, context, rest, is_given):
     [said] = ada.chat(f"I prefer morning flights, {rest}")
-    ada.memory("I prefer morning flights", said=said, type="preference")
+    ada.memory(wish := "I prefer morning flights", said=said, quote=wish, type="preference")
     assert (rest in context("Which flights do I prefer?", route="memory")["prompt"]) == is_given

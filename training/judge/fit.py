@@ -16,6 +16,7 @@ from retrieval.encoder import DIMENSIONS, HEADS
 from training.encoder import Encoder, tune
 from training.judge.pairs import training_pairs
 from training.reader import sets
+from training.resuming import resumed
 
 RATE = 2.5e-4
 STEP_TOKENS = 1100
@@ -91,9 +92,11 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--epochs", type=int, default=2)
     parser.add_argument("--output", type=Path, default=WEIGHTS)
+    parser.add_argument("--start", type=Path, help="Weights to go on from")
     options = parser.parse_args()
     torch.manual_seed(0)
-    for network in tune(Network(), steps, loss_of, epochs=options.epochs, rate=RATE):
+    start = resumed(Network(), options.start) if options.start else Network()
+    for network in tune(start, steps, loss_of, epochs=options.epochs, rate=RATE):
         network.export(options.output)
         print(f"Held-out changes and look-alikes: {held_out_accuracy(network):.3f} right")
 

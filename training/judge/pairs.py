@@ -18,7 +18,7 @@ from training.reader.links import span_links
 RELATION_OF = {"same": "restates", "supersedes": "replaces", "coexist": "neither"}
 # The share of statements that are also paired with one on another matter.
 _OTHER_MATTERS_SHARE = 0.3
-_DRILLS_SHARE = 0.6
+_CHAT_SHARE, _DRILLS_SHARE = 0.6, 0.6
 
 
 class TextPair(NamedTuple):
@@ -29,7 +29,9 @@ class TextPair(NamedTuple):
 
 def training_pairs(epoch: int, draw: random.Random) -> Iterator[TextPair]:
     for person in sets.people():
-        yield from of_a_person(person, draw)
+        # The plain statements are fewer and shorter than the rest, so each epoch takes them all.
+        share = 1 if person.id.startswith("plain") else _CHAT_SHARE
+        yield from (each for each in of_a_person(person, draw) if draw.random() < share)
     for label, earlier, later in sentences.labelled_pairs("pairs"):
         yield TextPair(earlier, later, RELATION_OF[label])
     drilled = [each for each in drills(epoch) if draw.random() < _DRILLS_SHARE]
@@ -42,7 +44,8 @@ def of_a_person(person: Person, draw: random.Random) -> Iterator[TextPair]:
         others = [each.earlier for each in person.matters if each is not matter]
         for relation, later in matter.later:
             yield TextPair(matter.earlier, later, relation)
-            if others and draw.random() < _OTHER_MATTERS_SHARE * (1 + (relation == "replaces")):
+            # Or the wording of a change would count, whatever it was a change of.
+            if others and draw.random() < (0.8 if relation == "replaces" else 0.15):
                 yield TextPair(draw.choice(others), later, "neither")
 
 

@@ -19,6 +19,7 @@ from training.reader.drills import drills
 from training.reader.examples import UNKNOWN, Batch, Example, batch_of, prepare
 from training.reader.exchanges import with_other_secrets
 from training.reader.network import Network
+from training.resuming import resumed
 
 RATE = 4e-4
 # Tidy sentences and drills are many and easy, so each epoch takes a share of them.
@@ -92,6 +93,7 @@ def main() -> None:
     parser.add_argument("--share", type=float, default=1.0, help="Of the corpus, to compare sizes")
     parser.add_argument("--multidogo", type=Path, help="MultiDoGO's labelled turns, as .jsonl.gz")
     parser.add_argument("--output", type=Path, default=WEIGHTS)
+    parser.add_argument("--start", type=Path, help="Weights to go on from")
     options = parser.parse_args()
     tidy = [*sentences.statements(), *sentences.pairs()]
     if options.multidogo:
@@ -107,7 +109,8 @@ def main() -> None:
     def loss(network: Network, examples: list[Example]) -> Tensor:
         return loss_of(network, batch_of(examples, draw))
 
-    for network in tune(Network(), steps_of, loss, epochs=options.epochs, rate=RATE):
+    start = resumed(Network(), options.start) if options.start else Network()
+    for network in tune(start, steps_of, loss, epochs=options.epochs, rate=RATE):
         network.export(options.output, layout=LAYOUT)
 
 
