@@ -37,13 +37,13 @@ bench: .venv/.installed-dev
 train: .venv/.installed-dev
 	$(BIN)/python -m pip install --quiet "torch>=2.13"
 	$(BIN)/python -m training.reader.fit $(ARGS)
-	$(BIN)/python -m training.reader.polish
-	$(BIN)/python -m training.reader.polish --seed 1
-	$(BIN)/python -m training.reader.polish --seed 2 --share 0.33
 	$(BIN)/python -m training.reader.calibrate
-	$(BIN)/python -m training.reader.judge
 	$(BIN)/python -m training.reader.gate
+	$(BIN)/python -m training.judge.fit
+	$(BIN)/python -m training.judge.fit --start memory/conflicts/weights
+	$(BIN)/python -m training.judge.calibrate
 	$(BIN)/python -m training.router.fit
+	$(BIN)/python -m training.ranking.query_map
 	$(BIN)/python -m training.ranking block $(TIMELINES)
 
 # Needs uv. The locks hold for every platform and Python version that pyproject.toml allows.

@@ -45,8 +45,8 @@ def labelled(timelines: Sequence[Timeline]) -> Iterator[Sample]:
             asked = turn.text if turn.role == "assistant" else asked
 
 
-def blind() -> Iterator[Sample]:
-    lines = (Path(__file__).parent / "blind" / "secrets.jsonl").read_text(encoding="utf-8")
+def written_apart(folder: str) -> Iterator[Sample]:
+    lines = (Path(__file__).parent / folder / "secrets.jsonl").read_text(encoding="utf-8")
     for each in map(json.loads, lines.splitlines()):
         secrets = [each["value"]] if each["kind"] == "secret" else []
         yield Sample(each["before"] or "", each["role"], each["text"], secrets)
@@ -65,7 +65,8 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--blind", action="store_true", help="Never let it guide a change")
     if parser.parse_args().blind:
-        report("Blind", list(blind()), show=False)
+        report("Blind", list(written_apart("blind")), show=False)
     else:
+        report("Tuning", list(written_apart("tuning")), show=True)
         report("Held-out snippets", list(labelled(sets.held_out_snippets())), show=True)
         report("Held-out timelines", list(labelled(sets.held_out_timelines())), show=True)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from memory.conflicts import trained
+from memory.conflicts import pair_model, trained
 from memory.reader import labels, model
 from retrieval.encoder import MODEL_ID
 
@@ -20,7 +20,12 @@ def test_the_readers_files_come_from_one_training_with_todays_labels():
             assert len(heads[f"heads.{head}.bias"]) == len(names)
     checksum = zlib.crc32((model.WEIGHTS / "layers.onnx").read_bytes())
     assert checksum == model.weights_id() == model.calibration()["weights"]
-    assert checksum == trained.weights()["reader"]
+    assert checksum == trained.calibration()["reader"]
+
+
+def test_the_judges_files_come_from_one_training():
+    checksum = zlib.crc32((pair_model.WEIGHTS / "layers.onnx").read_bytes())
+    assert checksum == pair_model.weights_id() == trained.calibration()["pair_model"]
 
 
 def test_every_weights_file_names_the_built_in_model():
