@@ -41,15 +41,21 @@ def read(path: Path, problems: list[str] | None = None) -> Iterator[Timeline]:
                 problems.append(f"{path}:{number}: {error}")
 
 
-def with_other_secrets(exchanges: Sequence[Timeline], draw: random.Random) -> Iterator[Timeline]:
-    """Half of them swap their passwords, so that the reader learns the context and not the word."""
+def with_other_secrets(
+    exchanges: Sequence[Timeline], draw: random.Random, *, share: float = 0.5
+) -> Iterator[Timeline]:
+    """Some swap their passwords, so that the reader learns the context and not the word."""
     secrets = defaultdict(list)
     for each in exchanges:
         secrets[each.language] += _WORDED_SECRET.findall(each.id)
     for each in exchanges:
         pool = secrets[each.language]
         swapped = _WORDED_SECRET.sub(lambda _, pool=pool: draw.choice(pool), each.id)  # type: ignore[misc]
-        yield exchange(swapped, each.language) if draw.random() < 0.5 else each
+        yield (
+            exchange(swapped, each.language)
+            if swapped != each.id and draw.random() < share
+            else each
+        )
 
 
 def _check(turns: list[LabelledTurn]) -> None:

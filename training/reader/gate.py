@@ -18,7 +18,7 @@ from training.reader.corpus import Timeline
 
 CUES, EPOCHS, BATCH = 64, 12, 64
 # The share of ordinary passages that go on to the reader.
-PASS_RATE = 0.15
+PASS_RATE = 0.27
 
 
 class Passage(NamedTuple):

@@ -20,16 +20,16 @@ def held_out_timelines() -> list[Timeline]:
     return [each for each in _read("corpus") if _is_held_out(each)]
 
 
-def snippets() -> list[Timeline]:
-    return [each for each in _read("snippets") if not _is_held_out(each)]
+def snippets(topic: str = "") -> list[Timeline]:
+    return [each for each in _read("snippets", topic) if not _is_held_out(each)]
 
 
 def held_out_snippets() -> list[Timeline]:
     return [each for each in _read("snippets") if _is_held_out(each)]
 
 
-def exchanges(*, held_out: bool = False) -> list[Timeline]:
-    found = (each for path in _files("exchanges") for each in read_exchanges(path))
+def exchanges(topic: str = "", *, held_out: bool = False) -> list[Timeline]:
+    found = (each for path in _files("exchanges", topic) for each in read_exchanges(path))
     return [each for each in found if _is_held_out(each) == held_out]
 
 
@@ -42,12 +42,12 @@ def blind_timelines() -> list[Timeline]:
     return _read("blind")
 
 
-def _read(name: str) -> list[Timeline]:
-    return [timeline for path in _files(name) for timeline in read(path, [])]
+def _read(name: str, topic: str = "") -> list[Timeline]:
+    return [timeline for path in _files(name, topic) for timeline in read(path, [])]
 
 
-def _files(name: str) -> list[Path]:
-    return sorted((_FOLDER / name).glob("*.txt"))
+def _files(name: str, topic: str = "") -> list[Path]:
+    return sorted((_FOLDER / name).glob(f"{topic}*.txt"))
 
 
 def _is_held_out(example: Timeline | changes.Person) -> bool:
