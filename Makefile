@@ -38,7 +38,7 @@ train: .venv/.installed-dev
 	$(BIN)/python -m pip install --quiet "torch>=2.13"
 	$(BIN)/python -m training.reader.fit $(ARGS)
 	$(BIN)/python -m training.reader.calibrate
-	$(BIN)/python -m training.reader.gate
+	$(BIN)/python -m training.secrets.gate
 	$(BIN)/python -m training.judge.fit
 	$(BIN)/python -m training.judge.fit --start memory/conflicts/weights
 	$(BIN)/python -m training.judge.calibrate

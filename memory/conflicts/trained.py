@@ -1,10 +1,11 @@
-"""The judge that needs no LLM. `training.judge.calibrate` fits its weights and bars.
+"""The judge that needs no LLM. `training.judge.calibrate` fits its weights.
 
 A quick linear test picks the few pairs that may be about one thing. The pair model reads those, and
 its scores are weighed together with what the reader saw in each statement's conversation.
 """
 
 import json
+import math
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import cache
@@ -17,10 +18,13 @@ from memory.conflicts.features import features_of
 from memory.conflicts.rules import depends_on_the_judge
 from memory.conflicts.types import Pair, Relation, Statement, Verdict
 from memory.reader import model
+from retrieval.calibration import BUILTIN_SCALE
 from retrieval.embedders.base import Matrix
 
 CALIBRATION_FILE = pair_model.WEIGHTS / "calibration.json"
-RELATED_FROM = 0.3
+# A wrong merge or close loses a fact. A needless dispute only costs staff a look.
+MERGE_FROM, CLOSE_FROM, CLOSE_NEAR_FROM, UNSURE_FROM, RELATED_FROM = 0.55, 0.88, 0.72, 0.33, 0.3
+_NEAR_FROM, _VERY_NEAR_FROM = 0.7, 1.1
 # Reading a pair takes as long as embedding a turn, so a statement is read with only so many.
 MOST_READ, READ_FROM = 3, 0.01
 # A statement mostly replaces one other. A second has to be nearly as likely.
@@ -39,8 +43,8 @@ class TrainedJudge:
         for (_, later), row in zip(pairs, rows, strict=True):
             likeliest[later] = max(likeliest[later], row[1])
         return [
-            _verdict(*row, leads=row[1] >= _SHARE_OF_LIKELIEST * likeliest[later])
-            for (_, later), row in zip(pairs, rows, strict=True)
+            _verdict(*row, pair, leads=row[1] >= _SHARE_OF_LIKELIEST * likeliest[pair[1]])
+            for pair, row in zip(pairs, rows, strict=True)
         ]
 
 
@@ -55,6 +59,15 @@ def worth_reading(pairs: Sequence[Pair], chances: Sequence[float]) -> list[int]:
     return sorted(place for own in chosen.values() for place in own)
 
 
+def close_from(earlier: Statement, later: Statement) -> float:
+    """The judge can be sure and wrong of statements that are far apart in meaning."""
+    closeness = BUILTIN_SCALE.closeness(float(earlier.claim.meaning @ later.claim.meaning))
+    if closeness >= _VERY_NEAR_FROM:
+        return CLOSE_NEAR_FROM
+    # Losing an allergy is worse than losing a taste.
+    return CLOSE_FROM if closeness >= _NEAR_FROM and earlier.type != "constraint" else math.inf
+
+
 def with_pair_scores(pairs: Sequence[Pair], measures: Matrix) -> Matrix:
     scores = np.array([pair_model.relation_scores(a.text, b.text) for a, b in pairs])
     return np.column_stack([scores[:, 1:] - scores[:, :1], measures])
@@ -66,15 +79,14 @@ def calibration() -> dict[str, Any]:
 
 
 def _verdict(
-    restates: float, replaces: float, case: float, topic: float, *, leads: bool
+    restates: float, replaces: float, case: float, topic: float, pair: Pair, *, leads: bool
 ) -> Verdict:
-    bars = calibration()
     relation: Relation
-    if restates >= bars["merge_from"]:
+    if restates >= MERGE_FROM:
         relation, reason = "same", "a restatement"
-    elif leads and replaces >= bars["close_from"]:
+    elif leads and replaces >= close_from(*pair):
         relation, reason = "supersedes", "a new value, a negation or an ending"
-    elif leads and replaces >= max(bars["unsure_from"], restates):
+    elif leads and replaces >= max(UNSURE_FROM, restates):
         relation, reason = "conflicts", "possibly a new value, a negation or an ending"
     elif max(topic, replaces + restates) >= RELATED_FROM:
         relation, reason = "related", "both can be true"

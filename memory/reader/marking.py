@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import groupby
+from pathlib import Path
 
 import numpy as np
 
@@ -64,8 +65,14 @@ class Value:
 class MarkedTurn:
     """One turn as the model sees it. A word is a run of tokens that no boundary may cut."""
 
-    def __init__(self, role: str, text: str, parts: Sequence[tuple[Segment, Matrix]]) -> None:
-        self.role, self.text = role, text
+    def __init__(
+        self,
+        role: str,
+        text: str,
+        parts: Sequence[tuple[Segment, Matrix]],
+        weights: Path = model.WEIGHTS,
+    ) -> None:
+        self.role, self.text, self._weights = role, text, weights
         self._openings = np.array([states[0] for _, states in parts])
         self._states = np.concatenate([states[1:] for _, states in parts])
         self._offsets = [offset for segment, _ in parts for offset in segment.offsets]
@@ -84,6 +91,8 @@ class MarkedTurn:
         inside = self._by_word(1 - tags[:, 0])
         pauses, (_, begin, go_on) = np.array(list(self._pauses())), tags[self._firsts].T
         begins = begin > go_on * np.where(pauses, 1, math.exp(_SPLITS_FROM))
+        # One word is no span of its own, unless a pause follows it.
+        begins[1:] &= pauses[1:] | ~begins[:-1]
         kept = _likeliest(inside, np.where(pauses, _PAUSE_COST, _CLAUSE_COST))
         marks = (self._mark(*run, inside) for run in self._runs(kept, begins))
         return [mark for mark in marks if any(map(str.isalnum, self.text[mark.start : mark.end]))]
@@ -103,7 +112,7 @@ class MarkedTurn:
 
     @cached_property
     def _value_chances(self) -> Matrix:
-        return self._by_word(model.softmax(model.scores("value", self._states)))
+        return self._by_word(model.softmax(model.scores("value", self._states, self._weights)))
 
     def _values(self, chances: Matrix, least: float) -> list[Value]:
         of_any = chances[:, 1:].sum(axis=1)

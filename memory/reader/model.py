@@ -1,4 +1,7 @@
-"""The trained reader on ONNX Runtime. `training/reader/network.py` is the same in PyTorch."""
+"""The trained reader on ONNX Runtime. `training/reader/network.py` is the same in PyTorch.
+
+`weights` is the folder of the reader, or of the copy of it that was tuned to find secrets.
+"""
 
 import json
 from collections.abc import Sequence
@@ -20,8 +23,8 @@ _WINDOW_TOKENS, _CONTEXT_TOKENS = 320, 96
 
 
 @cache
-def _heads() -> dict[str, Any]:
-    with np.load(WEIGHTS / "heads.npz") as stored:
+def _heads(weights: Path) -> dict[str, Any]:
+    with np.load(weights / "heads.npz") as stored:
         heads = dict(stored)
     require_same_model(str(heads["model"]), "The reader's weights")
     if heads["layout"] != LAYOUT:
@@ -30,13 +33,13 @@ def _heads() -> dict[str, Any]:
 
 
 @cache
-def _layers() -> Layers:
-    return Layers(WEIGHTS / "layers.onnx")
+def _layers(weights: Path) -> Layers:
+    return Layers(weights / "layers.onnx")
 
 
 def weights_id() -> int:
     """Changes with every training, after which stored states are no longer comparable."""
-    return int(_heads()["layers_checksum"])
+    return int(_heads(WEIGHTS)["layers_checksum"])
 
 
 @cache
@@ -45,7 +48,9 @@ def calibration() -> dict[str, Any]:
     return json.loads((WEIGHTS / "calibration.json").read_text(encoding="utf-8"))
 
 
-def encode(segments: Sequence[Segment], wanted: Sequence[bool]) -> dict[int, Matrix]:
+def encode(
+    segments: Sequence[Segment], wanted: Sequence[bool], weights: Path = WEIGHTS
+) -> dict[int, Matrix]:
     """The states of each wanted segment's tokens, after its start mark's, by its place."""
     states, first = dict[int, Matrix](), 0
     while first < len(segments):
@@ -56,14 +61,16 @@ def encode(segments: Sequence[Segment], wanted: Sequence[bool]) -> dict[int, Mat
         while end < len(segments) and wanted[end] and size + len(segments[end]) <= _WINDOW_TOKENS:
             end, size = end + 1, size + len(segments[end])
         window = [*_context(segments[max(0, first - REACH) : first]), *segments[first:end]]
-        parts = np.split(_run(window), np.cumsum([len(segment) for segment in window]))[:-1]
+        parts = np.split(_run(window, weights), np.cumsum([len(segment) for segment in window]))[
+            :-1
+        ]
         states |= {first + n: part[:-1] for n, part in enumerate(parts[first - end :])}
         first = end
     return states
 
 
-def scores(head: str, states: Matrix) -> Matrix:
-    return _linear(f"heads.{head}", states)
+def scores(head: str, states: Matrix, weights: Path = WEIGHTS) -> Matrix:
+    return _linear(f"heads.{head}", states, weights)
 
 
 def bearings(earlier: Matrix, later: Matrix, likenesses: Matrix) -> Matrix:
@@ -96,12 +103,12 @@ def _context(before: Sequence[Segment]) -> list[Segment]:
     return kept
 
 
-def _run(window: Sequence[Segment]) -> Matrix:
-    inputs, heads = inputs_of(window), _heads()
+def _run(window: Sequence[Segment], weights: Path) -> Matrix:
+    inputs, heads = inputs_of(window), _heads(weights)
     table = np.pad(heads["distances"], [(0, 0), (0, 1)], constant_values=HIDDEN)
     tokens = embed_tokens(inputs.ids, inputs.positions) + heads["roles"][inputs.roles]
-    return _layers()(tokens[None], table.take(inputs.distances(), axis=1)[None])[0]
+    return _layers(weights)(tokens[None], table.take(inputs.distances(), axis=1)[None])[0]
 
 
-def _linear(name: str, inputs: Matrix) -> Matrix:
-    return inputs @ _heads()[f"{name}.weight"].T + _heads()[f"{name}.bias"]
+def _linear(name: str, inputs: Matrix, weights: Path = WEIGHTS) -> Matrix:
+    return inputs @ _heads(weights)[f"{name}.weight"].T + _heads(weights)[f"{name}.bias"]

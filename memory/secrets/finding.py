@@ -16,7 +16,7 @@ from memory.reader.labels import ROLES
 from memory.reader.marking import MarkedTurn, Value
 from memory.reader.segments import split_turn
 from memory.secrets import formats
-from memory.secrets.gate import suspicion
+from memory.secrets.gate import WEIGHTS, suspicion
 from memory.text.marker import MARKER
 
 # Losing honest text cannot be undone either, so a doubt is not enough.
@@ -84,8 +84,10 @@ def _read(text: str, role: str, asked: str, cards: list[formats.Range]) -> Marke
     if not any(wanted):
         return None
     everything = [*question, *segments]
-    states = model.encode(everything, [False] * len(question) + wanted)
-    return MarkedTurn(role, text, [(everything[place], each) for place, each in states.items()])
+    states = model.encode(everything, [False] * len(question) + wanted, WEIGHTS)
+    return MarkedTurn(
+        role, text, [(everything[place], each) for place, each in states.items()], WEIGHTS
+    )
 
 
 def _is_card(text: str, place: formats.Range, marked: MarkedTurn | None) -> bool:

@@ -1,21 +1,22 @@
 """A quick guess at whether a passage may hold a secret, which spares most of them the reader.
 
-It sees each token's embedding without its neighbours. `training/reader/gate.py` fits it.
+It sees each token's embedding without its neighbours. `training/secrets/gate.py` fits it.
 """
 
 import re
 from collections.abc import Sequence
 from functools import cache
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from memory.reader.labels import ROLES
-from memory.reader.model import WEIGHTS
 from retrieval.embedders.base import Matrix, Vector, unit_length
 from retrieval.encoder import require_same_model
 from retrieval.encoder.running import embed_words
 
+WEIGHTS = Path(__file__).with_name("weights")
 GATE_FILE = WEIGHTS / "gate.npz"
 _SHAPES = [
     re.compile(pattern, re.ASCII)

@@ -6,7 +6,7 @@ It runs after the reader and the pair model are trained, on pairs that neither h
 import json
 import random
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime, timedelta
 from functools import cache
 from typing import NamedTuple
@@ -27,8 +27,6 @@ from training.reader import sentences, sets
 from training.reader.score import labelled_pairs, read
 
 FOLDS = 5
-# A wrong merge or close loses a fact. A needless dispute only costs staff a look.
-BARS = {"merge_from": 0.6, "close_from": 0.85, "unsure_from": 0.35}
 _THEN = datetime(2026, 1, 1, tzinfo=UTC)
 
 
@@ -65,16 +63,20 @@ def _statement(text: str, said_at: datetime) -> Statement:
     return Statement(text, described.type, said_at, Claim.from_json(described.claim))
 
 
-def report(chances: np.ndarray, labels: np.ndarray, sources: np.ndarray) -> None:
-    for name, bar in BARS.items():
-        label = pair_model.RELATIONS.index("restates" if name == "merge_from" else "replaces")
+def report(
+    pairs: Sequence[Pair], chances: np.ndarray, labels: np.ndarray, sources: np.ndarray
+) -> None:
+    for name, label, bar in (
+        ("merged", 1, trained.MERGE_FROM),
+        ("closed", 2, np.array([trained.close_from(*pair) for pair in pairs])),
+        ("closed or disputed", 2, trained.UNSURE_FROM),
+    ):
         for source in np.unique(sources):
             found, true = (
                 e[sources == source] for e in (chances[:, label] >= bar, labels == label)
             )
-            print(
-                f"{name}, {source}: {(found & true).sum()} of {found.sum()}, of {true.sum()} true"
-            )
+            right = (found & true).sum()
+            print(f"{name}, {source}: {right} right of {found.sum()}; {true.sum()} are true")
 
 
 def main() -> None:
@@ -91,11 +93,10 @@ def main() -> None:
     chances[chosen] = cross_val_predict(
         weighing, rows, labels[chosen], cv=folds, method="predict_proba"
     )
-    report(chances, labels, np.array(sources))
+    report(pairs, chances, labels, np.array(sources))
     settings = {
         "reader": model.weights_id(),
         "pair_model": pair_model.weights_id(),
-        **BARS,
         "screen": screen.coef_[0].round(3).tolist(),
         "relations": weighing.fit(rows, labels[chosen]).coef_.T.round(3).tolist(),
     }

@@ -1,6 +1,6 @@
 """`python -m training.secrets.fit` tunes a copy of the finished reader to find secrets alone.
 
-With nothing else to learn, it tells a password from its look-alikes far better than the reader does.
+With nothing else to learn, it tells a password from a look-alike better than the reader does.
 """
 
 import argparse
@@ -15,9 +15,10 @@ from torch.nn import functional
 
 from memory.reader import model
 from memory.reader.labels import LAYOUT, VALUES
+from memory.secrets.gate import WEIGHTS
 from training.encoder import tune
 from training.reader import sets
-from training.reader.corpus import Timeline
+from training.reader.corpus import LabelledTurn, LabelledValue, Timeline
 from training.reader.drills import drills
 from training.reader.examples import UNKNOWN, Example, batch_of
 from training.reader.exchanges import with_other_secrets
@@ -35,7 +36,7 @@ def turns_of(timelines: Sequence[Timeline]) -> Iterator[Timeline]:
     """Each turn as the search for secrets meets it: alone, or after the agent's last words."""
     for timeline in timelines:
         for turns in timeline.conversations:
-            asked = []
+            asked: list[LabelledTurn] = []
             for turn, following in zip(turns, [*turns[1:], None], strict=True):
                 is_question = turn.role == "assistant" and following and len(turns) == 2
                 if not is_question:
@@ -46,8 +47,8 @@ def turns_of(timelines: Sequence[Timeline]) -> Iterator[Timeline]:
                     ]
 
 
-def _has_secret(values: Sequence[object]) -> bool:
-    return any(getattr(each, "label", "") in ("secret", "id") for each in values)
+def _has_secret(values: Sequence[LabelledValue]) -> bool:
+    return any(each.label in ("secret", "id") for each in values)
 
 
 def loss_of(network: Network, turns: Sequence[Timeline], draw: random.Random) -> Tensor:
@@ -67,7 +68,7 @@ def loss_of(network: Network, turns: Sequence[Timeline], draw: random.Random) ->
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--epochs", type=int, default=3)
-    parser.add_argument("--output", type=Path, required=True)
+    parser.add_argument("--output", type=Path, default=WEIGHTS)
     options = parser.parse_args()
     draw = random.Random(0)
     torch.manual_seed(0)

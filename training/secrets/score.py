@@ -1,4 +1,4 @@
-"""`python -m training.reader.secrets [--blind]` scores the removal of secrets."""
+"""`python -m training.secrets.score [--blind]` scores the removal of secrets."""
 
 import argparse
 import json
@@ -46,7 +46,7 @@ def labelled(timelines: Sequence[Timeline]) -> Iterator[Sample]:
 
 
 def written_apart(folder: str) -> Iterator[Sample]:
-    lines = (Path(__file__).parent / folder / "secrets.jsonl").read_text(encoding="utf-8")
+    lines = (Path(sets.__file__).parent / folder / "secrets.jsonl").read_text(encoding="utf-8")
     for each in map(json.loads, lines.splitlines()):
         secrets = [each["value"]] if each["kind"] == "secret" else []
         yield Sample(each["before"] or "", each["role"], each["text"], secrets)

@@ -1,4 +1,4 @@
-"""`python -m training.reader.gate` fits the quick guess of `memory/secrets/gate.py`."""
+"""`python -m training.secrets.gate` fits the quick guess of `memory/secrets/gate.py`."""
 
 import random
 from collections.abc import Iterator, Sequence
