@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from threading import Lock
 from typing import NamedTuple
 
+import numpy as np
 from cachetools import LRUCache, cached
 
 from memory.reader import model
@@ -19,8 +20,9 @@ from memory.secrets import formats
 from memory.secrets.gate import WEIGHTS, suspicion
 from memory.text.marker import MARKER
 
-# Losing honest text cannot be undone either, so a doubt is not enough.
-SECRET_FROM = 0.65
+# Losing honest text cannot be undone either. So the less the gate suspects a text, the surer the
+# model must be of a word in it: these are suspicions, and the chance that each calls for.
+_SUSPICIONS, _SECRET_FROM = (0, 2, 4, 6), (0.96, 0.86, 0.62, 0.35)
 # A number with a card's check digit stays only if the reader is this sure that it is no card.
 _CARD_UNLESS_BELOW = 0.03
 _QUESTION_CHARACTERS, _QUESTION_TOKENS = 400, 40
@@ -30,6 +32,7 @@ _SHORTEST_SECRET, _SHORTEST_ID, _DIGITS_KEPT = 3, 6, 4
 _WORD_CHARACTER = re.compile(r"""(?![\s"'`“”„«»‘’|])[\x21-\u0dff]""")
 _QUOTES = '"“„«'
 _QUOTED = re.compile(r'[^"“”«»\n]{1,80}(?=["“”»])')
+_FIRST_HALF = re.compile(r"(?<!\S)\d{3} $")
 _SALT = os.urandom(16)
 
 
@@ -47,10 +50,11 @@ def _digest(text: str, *, role: str = "user", asked: str = "") -> bytes:
 def find_secrets(text: str, *, role: str = "user", asked: str = "") -> tuple[Secret, ...]:
     """In order, and none touching another. `asked` is what the agent said last before it."""
     cards = list(formats.cards(text))
-    marked = _read(text, role if role in ROLES else "user", asked, cards)
+    marked, suspected = _read(text, role if role in ROLES else "user", asked, cards)
     whole = [*formats.credentials(text), *(c for c in cards if _is_card(text, c, marked))]
     partial = list(formats.identifiers(text))
-    for value in marked.secrets(SECRET_FROM) if marked else ():
+    least = float(np.interp(suspected, _SUSPICIONS, _SECRET_FROM))
+    for value in marked.secrets(least) if marked else ():
         place = _widened(text, value)
         # A lone word or code that answers no question has no context to be judged by.
         if place and (asked or any(map(str.isalnum, text[: place[0]] + text[place[1] :]))):
@@ -65,10 +69,13 @@ def has_form_of_secret(name: str) -> bool:
     return any(any(find(name)) for find in finders)
 
 
-def _read(text: str, role: str, asked: str, cards: list[formats.Range]) -> MarkedTurn | None:
+def _read(
+    text: str, role: str, asked: str, cards: list[formats.Range]
+) -> tuple[MarkedTurn | None, float]:
+    """The text as the model marks it, if any of it is suspected, and the greatest suspicion."""
     question = split_turn(0, "assistant", asked[-_QUESTION_CHARACTERS:])[-1:]
     asked_ids = question[0].ids[-_QUESTION_TOKENS:] if question else []
-    segments, scores = split_turn(1, role, text), []
+    segments, scores, suspicions = split_turn(1, role, text), [], []
     card_starts = iter([start for start, _ in cards])
     next_card = next(card_starts, len(text))
     for segment in segments:
@@ -76,18 +83,16 @@ def _read(text: str, role: str, asked: str, cards: list[formats.Range]) -> Marke
         has_card = next_card < end
         while next_card < end:
             next_card = next(card_starts, len(text))
-        scores.append(
-            math.inf if has_card else suspicion(role, text[start:end], segment.ids, asked_ids)
-        )
+        suspicions.append(suspicion(role, text[start:end], segment.ids, asked_ids))
+        scores.append(math.inf if has_card else suspicions[-1])
     likeliest = set(heapq.nlargest(MOST_PASSAGES, range(len(scores)), scores.__getitem__))
     wanted = [place in likeliest and score > 0 for place, score in enumerate(scores)]
     if not any(wanted):
-        return None
+        return None, 0
     everything = [*question, *segments]
     states = model.encode(everything, [False] * len(question) + wanted, WEIGHTS)
-    return MarkedTurn(
-        role, text, [(everything[place], each) for place, each in states.items()], WEIGHTS
-    )
+    parts = [(everything[place], each) for place, each in states.items()]
+    return MarkedTurn(role, text, parts, WEIGHTS), max(suspicions)
 
 
 def _is_card(text: str, place: formats.Range, marked: MarkedTurn | None) -> bool:
@@ -106,6 +111,9 @@ def _widened(text: str, value: Value) -> formats.Range | None:
         start -= 1
     while _WORD_CHARACTER.match(text, end):
         end += 1
+    # A code is often typed in two groups.
+    if text[start:end].isdigit() and (first := _FIRST_HALF.search(text, max(start - 5, 0), start)):
+        start = first.start()
     words = text[start:end]
     start += len(words) - len(words.lstrip("\"'`“„«‘：:=( "))
     if text.startswith("**", start):

@@ -20,7 +20,8 @@ Range = tuple[int, int]
 
 # A bare "token" is left alone: agents keep paging and continuation tokens under that name.
 SECRET_NAME = re.compile(
-    r"(?:pass(?:word|wd|phrase|code)|(?<![a-z])(?:pwd|pin|cvv|cvc|otp|ssn)|secret"
+    r"(?:pass(?:word|wd|phrase|code)|(?<![a-z])(?:pwd|pin|puk|cvv|cvc|otp|ssn)|secret"
+    r"|(?:one[ _-]?time|verification|recovery)[ _-]?code"
     r"|(?:api|secret|access|private)[ _-]?key|(?:access|auth|api|refresh|bearer)[ _-]?token)$",
     re.IGNORECASE,
 )
@@ -41,13 +42,14 @@ _TOKEN = re.compile(
 )
 _URL_PASSWORD = re.compile(r"://[^\s:/@]{0,100}:([^\s/]{1,200})@")
 _AUTHORIZATION = re.compile(r"\b(?:Bearer|bearer|Basic) ((?=\S{0,60}[\d=])[\w.~+/-]{16,}=*)")
-# NAME=value, or a name with a quoted value, as programs write them.
+# NAME=value, LONG_NAME: value, or a name with a quoted value, as programs write them.
 _ASSIGNMENT = re.compile(
     r"""(?<![\w-])(?P<name>[\w-]{1,60}+)(?:
         \\?["']?[ ]?[:=][ ]?(?P<quote>\\?["'])(?P<quoted>[^\n]{1,4000}?)(?<!\\)(?P=quote)
-      | =(?P<bare>[^\s&;,"'\\]++))""",
+      | (?:=|(?<=[A-Z_]{9}):[ ])(?P<bare>[^\s&;,"'\\]++))""",
     re.VERBOSE | re.ASCII,
 )
+_ELEMENT = re.compile(r"<(?P<name>[\w:-]{1,60}+)>(?P<value>[^<\n]{1,4000}+)</")
 _PLACEHOLDER = re.compile(r"[$<{%\[].*|[\w.]+[(\[].*|[*•x.]+|null|None|true|false")
 
 _DIGIT_GROUPS = re.compile(r"(?<![\w+-])\d++(?:(?:[ \u00a0.\u2013-]|  | - )\d++)*+", re.ASCII)
@@ -78,6 +80,9 @@ def credentials(text: str) -> Iterator[Range]:
     for pattern in (_PRIVATE_KEY, _TOKEN, _URL_PASSWORD, _AUTHORIZATION):
         for match in pattern.finditer(text):
             yield match.span(match.lastindex or 0)
+    for element in _ELEMENT.finditer(text):
+        if SECRET_NAME.search(element["name"]) and not _PLACEHOLDER.fullmatch(element["value"]):
+            yield element.span("value")
     place = 0
     while found := _ASSIGNMENT.search(text, place):
         part = "quoted" if found["quoted"] else "bare"

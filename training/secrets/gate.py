@@ -18,7 +18,7 @@ from training.reader.corpus import Timeline
 
 CUES, EPOCHS, BATCH = 64, 12, 64
 # The share of ordinary passages that go on to the reader.
-PASS_RATE = 0.27
+PASS_RATE = 0.2
 
 
 class Passage(NamedTuple):
@@ -70,6 +70,13 @@ def passages_of(timelines: Sequence[Timeline]) -> Iterator[Passage]:
                 asked = token_ids(turn.text)[-40:]
 
 
+def questions() -> Iterator[Passage]:
+    """Every query of `context` passes the gate too, and is far shorter than most turns."""
+    asked = [probe.query for timeline in sets.training_timelines() for probe in timeline.probes]
+    asked += [text for person in sets.people() for m in person.matters for text in m.questions]
+    return (Passage(token_ids(text), [], shapes("user", text), False) for text in asked)
+
+
 def fit(passages: Sequence[Passage]) -> Gate:
     torch.manual_seed(0)
     gate, draw = Gate(len(passages[0].shapes)), random.Random(0)
@@ -89,7 +96,8 @@ def fit(passages: Sequence[Passage]) -> Gate:
 
 
 def main() -> None:
-    gate = fit(list(passages_of([*sets.training_timelines(), *sets.snippets(), *sets.exchanges()])))
+    seen = [*sets.training_timelines(), *sets.snippets(), *sets.exchanges()]
+    gate = fit([*passages_of(seen), *questions()])
     chat = list(passages_of(sets.held_out_timelines()))
     unseen = [*chat, *passages_of([*sets.held_out_snippets(), *sets.exchanges(held_out=True)])]
     with torch.no_grad():
