@@ -5,7 +5,6 @@ its scores are weighed together with what the reader saw in each statement's con
 """
 
 import json
-import math
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import cache
@@ -23,8 +22,9 @@ from retrieval.embedders.base import Matrix
 
 CALIBRATION_FILE = pair_model.WEIGHTS / "calibration.json"
 # A wrong merge or close loses a fact. A needless dispute only costs staff a look.
-MERGE_FROM, CLOSE_FROM, CLOSE_NEAR_FROM, UNSURE_FROM, RELATED_FROM = 0.55, 0.88, 0.72, 0.33, 0.3
-_NEAR_FROM, _VERY_NEAR_FROM = 0.7, 1.1
+MERGE_FROM, UNSURE_FROM, RELATED_FROM = 0.55, 0.3, 0.3
+# How close two statements are in meaning, and the chance from which the later closes the earlier.
+_CLOSENESS, _CLOSE_FROM = (0.4, 0.8, 1.2, 1.5), (0.985, 0.95, 0.86, 0.75)
 # Reading a pair takes as long as embedding a turn, so a statement is read with only so many.
 MOST_READ, READ_FROM = 3, 0.01
 # A statement mostly replaces one other. A second has to be nearly as likely.
@@ -60,12 +60,11 @@ def worth_reading(pairs: Sequence[Pair], chances: Sequence[float]) -> list[int]:
 
 
 def close_from(earlier: Statement, later: Statement) -> float:
-    """The judge can be sure and wrong of statements that are far apart in meaning."""
+    """The judge is more often wrong of statements that are far apart in meaning."""
     closeness = BUILTIN_SCALE.closeness(float(earlier.claim.meaning @ later.claim.meaning))
-    if closeness >= _VERY_NEAR_FROM:
-        return CLOSE_NEAR_FROM
     # Losing an allergy is worse than losing a taste.
-    return CLOSE_FROM if closeness >= _NEAR_FROM and earlier.type != "constraint" else math.inf
+    caution = 0.3 * (earlier.type == "constraint")
+    return float(np.interp(closeness - caution, _CLOSENESS, _CLOSE_FROM))
 
 
 def with_pair_scores(pairs: Sequence[Pair], measures: Matrix) -> Matrix:

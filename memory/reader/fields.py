@@ -16,7 +16,7 @@ SURE_FROM = 0.45
 LONGEST_VALUE = 200
 FORMATS = {
     "email": re.compile(r"(?<![\w.+-])[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+", re.ASCII),
-    "phone": re.compile(r"(?<![\d+(])\+?\(?\d(?:(?:[ ./-]|\) ?| ?\()?\d){5,16}(?!\d)"),
+    "phone": re.compile(r"(?<![\d+(])(?!\d{14})\+?\(?\d(?:(?:[ ./-]|\) ?| ?\()?\d){5,16}(?!\d)"),
 }
 # Of two values for one field in a turn, the later corrects the earlier unless it is less likely.
 _LATER_LEADS = 0.1
@@ -40,7 +40,10 @@ class Guess:
             "alone": self.is_alone and label != "plan",
             "by_agent": self.by_agent,
             "change": is_change,
-            "change_said": is_change * log_odds(flags["change"]),
+            # A tool reports the new plan, and says nothing of a change.
+            "change_said": (is_change and not self.by_agent) * log_odds(flags["change"]),
+            "change_by_agent": is_change and self.by_agent,
+            "first_name": label == "name" and not is_change,
             "change_of_name": is_change and label == "name",
         }
 
