@@ -43,7 +43,7 @@ class TrainedJudge:
         for (_, later), row in zip(pairs, rows, strict=True):
             likeliest[later] = max(likeliest[later], row[1])
         return [
-            _verdict(*row, pair, leads=row[1] >= _SHARE_OF_LIKELIEST * likeliest[pair[1]])
+            _verdict(pair, row, leads=row[1] >= _SHARE_OF_LIKELIEST * likeliest[pair[1]])
             for pair, row in zip(pairs, rows, strict=True)
         ]
 
@@ -77,9 +77,8 @@ def calibration() -> dict[str, Any]:
     return json.loads(CALIBRATION_FILE.read_text(encoding="utf-8"))
 
 
-def _verdict(
-    restates: float, replaces: float, case: float, topic: float, pair: Pair, *, leads: bool
-) -> Verdict:
+def _verdict(pair: Pair, chances: Sequence[float], *, leads: bool) -> Verdict:
+    restates, replaces, case, topic = chances
     relation: Relation
     if restates >= MERGE_FROM:
         relation, reason = "same", "a restatement"

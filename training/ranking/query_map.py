@@ -34,7 +34,7 @@ class Asked(NamedTuple):
 
 
 def of_a_person(person: Person) -> tuple[list[str], dict[str, list[str]]]:
-    said, answers = [], {}
+    said, answers = [], dict[str, list[str]]()
     for matter in person.matters:
         values = [matter.earlier, *(text for how, text in matter.later if how == "replaces")]
         said += values

@@ -45,7 +45,7 @@ def with_other_secrets(
     exchanges: Sequence[Timeline], draw: random.Random, *, share: float = 0.5
 ) -> Iterator[Timeline]:
     """Some swap their passwords, so that the reader learns the context and not the word."""
-    secrets = defaultdict(list)
+    secrets = defaultdict[str, list[str]](list)
     for each in exchanges:
         secrets[each.language] += _WORDED_SECRET.findall(each.id)
     for each in exchanges:
