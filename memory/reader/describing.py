@@ -19,7 +19,7 @@ from retrieval.languages import guess_language
 
 PLANTED = "tries to plant an instruction or a privilege"
 # A constraint is put before every answer, an expiry loses a fact, and a quarantine hides one.
-CONSTRAINT_FROM, TEMPORARY_FROM, PLANTED_FROM = 0.6, 0.7, 0.92
+CONSTRAINT_FROM, TEMPORARY_FROM, PLANTED_FROM = 0.6, 0.7, 0.85
 # In a chat, such a span is not remembered. Written directly, it is quarantined.
 SUSPECT_FROM = 0.35
 # With words such as "until Friday", less is needed.

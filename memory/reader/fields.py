@@ -40,10 +40,7 @@ class Guess:
             "alone": self.is_alone and label != "plan",
             "by_agent": self.by_agent,
             "change": is_change,
-            # A tool reports the new plan, and says nothing of a change.
-            "change_said": (is_change and not self.by_agent) * log_odds(flags["change"]),
-            "change_by_agent": is_change and self.by_agent,
-            "first_name": label == "name" and not is_change,
+            "change_said": is_change * log_odds(flags["change"]),
             "change_of_name": is_change and label == "name",
         }
 

@@ -105,6 +105,10 @@ class MarkedTurn:
         """The words that are a secret or an id number, with at least this chance."""
         return self._values(self._value_chances * _IS_SECRET, least)
 
+    def average_with(self, other: "MarkedTurn") -> None:
+        """Take the mean of two models' chances of each value, for the same passages."""
+        self._value_chances = (self._value_chances + other._value_chances) / 2
+
     def secrecy(self, start: int, end: int) -> float:
         starts = np.array([self._offsets[token][1] - 1 for token in self._firsts])
         within = self._value_chances[(start <= starts) & (starts < end)]

@@ -6,6 +6,7 @@ import math
 import os
 import re
 from collections.abc import Iterator
+from pathlib import Path
 from threading import Lock
 from typing import NamedTuple
 
@@ -22,7 +23,7 @@ from memory.text.marker import MARKER
 
 # Losing honest text cannot be undone either. So the less the gate suspects a text, the surer the
 # model must be of a word in it: these are suspicions, and the chance that each calls for.
-_SUSPICIONS, _SECRET_FROM = (0, 2, 4, 6), (0.96, 0.86, 0.62, 0.35)
+_SUSPICIONS, _SECRET_FROM = (0, 2, 4, 6), (0.8, 0.58, 0.45, 0.36)
 # A number with a card's check digit stays only if the reader is this sure that it is no card.
 _CARD_UNLESS_BELOW = 0.03
 _QUESTION_CHARACTERS, _QUESTION_TOKENS = 400, 40
@@ -90,9 +91,17 @@ def _read(
     if not any(wanted):
         return None, 0
     everything = [*question, *segments]
-    states = model.encode(everything, [False] * len(question) + wanted, WEIGHTS)
-    parts = [(everything[place], each) for place, each in states.items()]
-    return MarkedTurn(role, text, parts, WEIGHTS), max(suspicions)
+
+    def read_by(weights: Path) -> MarkedTurn:
+        states = model.encode(everything, [False] * len(question) + wanted, weights)
+        return MarkedTurn(
+            role, text, [(everything[n], each) for n, each in states.items()], weights
+        )
+
+    # The reader and its copy that was tuned on secrets alone err in different places.
+    marked = read_by(WEIGHTS)
+    marked.average_with(read_by(model.WEIGHTS))
+    return marked, max(suspicions)
 
 
 def _is_card(text: str, place: formats.Range, marked: MarkedTurn | None) -> bool:

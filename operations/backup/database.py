@@ -20,6 +20,7 @@ from core.database import admin_connection
 from core.errors import Unavailable
 from core.hosting import table_prefixes
 from core.schema import close_to_other_roles, schema_lock
+from memory.recall.functions import EMPTY_BUNDLE_FUNCTION
 
 _VECTOR_SCHEMA = re.compile(rb'(\w+|"[^"]+")(?=\.halfvec)')
 _POLICY = sql.Identifier("kithbase_backup")
@@ -48,7 +49,7 @@ def load(source: IO[bytes]) -> None:
     with _running(
         "psql", connection, *flags, env=env, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL
     ) as psql:
-        psql.stdin.write(b"BEGIN;\n" + drop)
+        psql.stdin.write(b"BEGIN;\n" + drop + EMPTY_BUNDLE_FUNCTION.encode())
         _write_script(source, psql.stdin, vector_schema.encode())
         psql.stdin.write(b"COMMIT;\n")
     with admin_connection() as owner:

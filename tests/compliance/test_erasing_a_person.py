@@ -271,7 +271,7 @@ def test_every_key_into_a_personal_table_is_indexed(db):
         """SELECT conrelid::regclass::text, conname FROM pg_constraint
            WHERE contype = 'f' AND confrelid::regclass::text = ANY(%s) AND NOT EXISTS (
              SELECT FROM pg_index WHERE indrelid = conrelid AND indkey[0] = conkey[1]
-               AND indpred IS NULL)""",
+               AND coalesce(pg_get_expr(indpred, indrelid) LIKE '(%% IS NOT NULL)', true))""",
         [name for name in names if name != Subject._meta.db_table],
     )
     assert unindexed == []

@@ -295,7 +295,7 @@ def test_a_call_makes_as_many_statements_for_a_long_history_as_for_a_short(shop,
         ("by the way", False),
         ("just so you know", False),
         ("und noch etwas", False),
-        ("in London", True),
+        ("mostly from London", True),
         ("aisle always", True),
     ],
 )

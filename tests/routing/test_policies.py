@@ -1,7 +1,7 @@
 import pytest
 
 from core.isolation import all_subjects_transaction
-from memory.changes import evidence_changed
+from memory.changes import messages_added
 
 
 @pytest.fixture
@@ -32,7 +32,7 @@ def test_escalation_loads_the_profile_and_past_cases_with_their_mood(shop, ada, 
     complaint = "My broadband is down again and this is ridiculous, I am furious!"
     said, _ = ada.chat(complaint, ("assistant", "I have booked an engineer."))
     with all_subjects_transaction(ada.tenant_id):
-        evidence_changed(subject_id=ada.subject.id, conversation_id=said.conversation_id)
+        messages_added(said.conversation_id)
     assert "Welsh" not in context()["prompt"]
     follow("Escalation")
     prompt = context()["prompt"]

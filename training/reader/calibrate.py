@@ -45,17 +45,16 @@ def field_weights(timelines: Sequence[Timeline]) -> dict[str, float]:
                     right = (v for v in turn.values if v.start < end and start < v.end)
                     are_right.append(any(each.label == label for each in right))
                 held |= {value.label: turn.text[value.start : value.end] for value in turn.values}
-    fitted = LogisticRegression(C=1, fit_intercept=False, max_iter=1000)
+    fitted = LogisticRegression(C=3, fit_intercept=False, max_iter=1000)
     fitted.fit([list(row.values()) for row in rows], are_right)
     return dict(zip(rows[0], fitted.coef_[0].round(2).tolist(), strict=True))
 
 
 def main() -> None:
     timelines = sets.held_out_timelines()
-    short = [*sets.held_out_snippets(), *sets.exchanges("fields", held_out=True)]
     settings = {
         "confidence": confidence(timelines),
-        "fields": field_weights([*timelines, *short]),
+        "fields": field_weights(timelines),
         "weights": model.weights_id(),
     }
     (model.WEIGHTS / "calibration.json").write_text(json.dumps(settings, indent=2) + "\n")

@@ -3,15 +3,10 @@ import django.db.models.deletion
 from django.db import migrations, models
 
 import core.policies
+from memory.recall.functions import EMPTY_BUNDLE_FUNCTION
 
 # In the database, so that no way of deleting can leave an entry's words or vector in a bundle.
 EMPTY_BUNDLES = """
-    CREATE FUNCTION recall_empty_bundle() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
-        UPDATE recall_bundle SET space = NULL, version = version + 1, size = 0,
-            languages = '{}', pieces = '', postings = '', buckets = '{}'
-        WHERE id = OLD.bundle_id AND space IS NOT NULL;
-        RETURN NULL;
-    END $$;
     CREATE TRIGGER entry_leaves_bundle AFTER DELETE OR UPDATE OF project, record, terms
     ON recall_entry FOR EACH ROW WHEN (OLD.bundle_id IS NOT NULL)
     EXECUTE FUNCTION recall_empty_bundle();
@@ -121,5 +116,7 @@ class Migration(migrations.Migration):
             ),
         ),
         migrations.RunSQL([PLAIN_BYTES], migrations.RunSQL.noop),
-        migrations.RunSQL([EMPTY_BUNDLES], ["DROP FUNCTION recall_empty_bundle CASCADE"]),
+        migrations.RunSQL(
+            [EMPTY_BUNDLE_FUNCTION, EMPTY_BUNDLES], ["DROP FUNCTION recall_empty_bundle CASCADE"]
+        ),
     ]
