@@ -34,10 +34,11 @@ from training.reader.sets import blind_timelines, held_out_timelines
 from training.router.fit import lines
 
 FOLDS = 5
-UNRELATED_QUESTIONS = 3
+UNRELATED_QUESTIONS = 4
 EXCERPT_TURNS, EXCERPT_PROBES = (1, 3, 10), 3
-# No question here is an overview, or names a period or a speaker, so these are set, not fitted.
-SET_WEIGHTS = {"overview": 3.0, "period": 3.0, "speaker": 1.5}
+# No question here is an overview, names a period or a speaker, or is a general one that a fact
+# of the person's bears on. So these are set, not fitted.
+SET_WEIGHTS = {"overview": 3.0, "period": 3.0, "speaker": 1.5, "bears_on_general": 1.5}
 
 
 @dataclass(frozen=True)

@@ -104,6 +104,7 @@ def line_signals(
         "taste_for_action": needs.action * (is_memory & ~by_agent & (relations.case == NONE)),
         "action_asked": np.full(count, needs.action),
         "general_asked": np.full(count, needs.general),
+        "bears_on_general": needs.general * (signals.coverage > 0) * (closeness >= 0.8),
         "memory": is_memory,
         "field": relations.has_field,
         "by_agent": by_agent,

@@ -13,11 +13,13 @@ from retrieval.embedders.base import Matrix, Vector, unit_length
 from retrieval.encoder import require_same_model
 
 WEIGHTS_FILE = Path(__file__).with_name("query_map.npz")
+# At full strength, a query loses too much of its likeness to statements on its very topic.
+_STRENGTH = 0.55
 
 
 def towards_answers(vector: Vector) -> Vector:
     """For a vector of the built-in embedder."""
-    return unit_length(vector + vector @ _change())
+    return unit_length(vector + _STRENGTH * vector @ _change())
 
 
 @cache
