@@ -25,8 +25,9 @@ CALIBRATION_FILE = pair_model.WEIGHTS / "calibration.json"
 MERGE_FROM, UNSURE_FROM, RELATED_FROM = 0.55, 0.3, 0.3
 # How close two statements are in meaning, and the chance from which the later closes the earlier.
 _CLOSENESS, _CLOSE_FROM = (0.4, 0.8, 1.2, 1.5), (0.985, 0.95, 0.86, 0.75)
-# Reading a pair takes as long as embedding a turn, so a statement is read with only so many.
-MOST_READ, READ_FROM = 3, 0.01
+# Reading a pair takes as long as embedding a turn, so a statement is read with only so many,
+# and beyond those with the ones that the quick test finds likely.
+MOST_READ, READ_FROM, ALWAYS_READ_FROM = 3, 0.01, 0.6
 # A statement mostly replaces one other. A second has to be nearly as likely.
 _SHARE_OF_LIKELIEST = 0.9
 
@@ -53,7 +54,7 @@ def worth_reading(pairs: Sequence[Pair], chances: Sequence[float]) -> list[int]:
     chosen = defaultdict[Statement, list[int]](list)
     for place in sorted(range(len(pairs)), key=chances.__getitem__, reverse=True):
         own = chosen[pairs[place][1]]
-        has_room = len(own) < MOST_READ and chances[place] >= READ_FROM
+        has_room = chances[place] >= (READ_FROM if len(own) < MOST_READ else ALWAYS_READ_FROM)
         if has_room and depends_on_the_judge(*pairs[place]):
             own.append(place)
     return sorted(place for own in chosen.values() for place in own)

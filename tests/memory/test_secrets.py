@@ -1,7 +1,6 @@
 import pytest
 
 from memory.secrets import MARKER, redact
-from tests.support import missed
 
 KEY_BODY = "MIIEvQIBADANBgkqhkiG9w0BAQEFAASC"
 SECRETS = [
@@ -57,7 +56,7 @@ HARMLESS = [
     "spaniel",
     "4482913",
     "Dog: Biscuit",
-    missed("Pet 0: Rex"),
+    "Pet 0: Rex",
     "Hi I'm Mr Tan, my phone number is 91234567",
     "I want the tan jacket, order number is 4482913",
     "12 MG Road, Bengaluru, PIN 560001",
@@ -104,3 +103,16 @@ def test_an_answer_is_read_with_its_question(asked, answer):
 )
 def test_a_bank_or_national_number_keeps_its_last_digits(text, left):
     assert redact(text) == left
+
+
+@pytest.mark.parametrize(
+    "template",
+    [
+        "<login><user>svc</user><password>{}</password></login>",
+        "my compose file says MYSQL_ROOT_PASSWORD: {} and it is refused",
+        '{{"sent": true, "verification_code": "{}"}}',
+        "I moved house last month. My password is {}",
+    ],
+)
+def test_a_secret_goes_whatever_surrounds_it(template):
+    assert redact(template.format("heron-ladder-58")) == template.format(MARKER)

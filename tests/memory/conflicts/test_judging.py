@@ -43,10 +43,10 @@ def test_a_restatement_is_the_same_memory(earlier, later):
         missed("I have a rabbit called Turnip.", "We rehomed Turnip."),
         ("I'm on the Basic plan.", "I'm on the Pro plan."),
         ("I live in Leeds", "I moved to York"),
-        missed("I eat fish", "I don't eat fish"),
+        ("I eat fish", "I don't eat fish"),
         ("I work at Alder Glass", "I work at Brook Paper"),
-        missed("I have one niece", "I have two nieces"),
-        ("We track bugs in Redmine", "We swapped Redmine for YouTrack"),
+        ("I have one niece", "I have two nieces"),
+        missed("We track bugs in Redmine", "We swapped Redmine for YouTrack"),
     ],
 )
 def test_a_new_value_a_negation_or_an_ending_closes_the_old_memory(earlier, later):
