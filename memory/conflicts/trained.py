@@ -5,6 +5,8 @@ its scores are weighed together with what the reader saw in each statement's con
 """
 
 import json
+import math
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import cache
@@ -28,6 +30,7 @@ _CLOSENESS, _CLOSE_FROM = (0.4, 0.8, 1.2, 1.5), (0.985, 0.95, 0.86, 0.75)
 # Reading a pair takes as long as embedding a turn, so a statement is read with only so many,
 # and beyond those with the ones that the quick test finds likely.
 MOST_READ, READ_FROM, ALWAYS_READ_FROM = 3, 0.01, 0.6
+_CODE = re.compile(r"\b(?=[a-z]+\d)[a-z\d]{4,}\b", re.ASCII)
 # A statement mostly replaces one other. A second has to be nearly as likely.
 _SHARE_OF_LIKELIEST = 0.9
 
@@ -62,6 +65,10 @@ def worth_reading(pairs: Sequence[Pair], chances: Sequence[float]) -> list[int]:
 
 def close_from(earlier: Statement, later: Statement) -> float:
     """The judge is more often wrong of statements that are far apart in meaning."""
+    # Two codes name two things as often as one replaces the other, and the judge cannot tell which.
+    codes, later_codes = (set(_CODE.findall(each.text.lower())) for each in (earlier, later))
+    if codes and later_codes and not codes & later_codes:
+        return math.inf
     closeness = BUILTIN_SCALE.closeness(float(earlier.claim.meaning @ later.claim.meaning))
     # Losing an allergy is worse than losing a taste.
     caution = 0.3 * (earlier.type == "constraint")

@@ -59,7 +59,7 @@ class Service(RuleBasedStateMachine):
     @rule(tenant=tenants, subject=subjects)
     def remember(self, tenant, subject):
         marker = f"zq{next(serial)}x"
-        body = {"subject": subject, "text": f"Parrot {marker}: likes millet"}
+        body = {"subject": subject, "text": f"Has a parrot called {marker}"}
         accepted(self.agent[tenant].post("/memories", body))
         self.said[marker] = (tenant, subject, None)
 

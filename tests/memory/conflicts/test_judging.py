@@ -72,3 +72,8 @@ def test_a_new_value_a_negation_or_an_ending_closes_the_old_memory(earlier, late
 )
 def test_facts_that_can_both_be_true_both_stay(earlier, later):
     assert relation(earlier, later) in ("related", "unrelated", "conflicts")
+
+
+@pytest.mark.parametrize("frame", ["Has a drone called {}", "Owns the unit {}", "Rents locker {}"])
+def test_another_code_closes_nothing(frame):
+    assert relation(frame.format("kb41x"), frame.format("kb77x")) != "supersedes"
