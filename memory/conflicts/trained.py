@@ -26,7 +26,7 @@ CALIBRATION_FILE = pair_model.WEIGHTS / "calibration.json"
 # A wrong merge or close loses a fact. A needless dispute only costs staff a look.
 MERGE_FROM, UNSURE_FROM, RELATED_FROM = 0.55, 0.3, 0.3
 # How close two statements are in meaning, and the chance from which the later closes the earlier.
-_CLOSENESS, _CLOSE_FROM = (0.4, 0.8, 1.2, 1.5), (0.985, 0.95, 0.86, 0.75)
+_CLOSENESS, _CLOSE_FROM = (0.4, 0.8, 1.2, 1.5), (0.97, 0.9, 0.78, 0.7)
 # Reading a pair takes as long as embedding a turn, so a statement is read with only so many,
 # and beyond those with the ones that the quick test finds likely.
 MOST_READ, READ_FROM, ALWAYS_READ_FROM = 3, 0.01, 0.6
