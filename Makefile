@@ -38,7 +38,6 @@ train: .venv/.installed-dev
 	$(BIN)/python -m pip install --quiet "torch>=2.13"
 	$(BIN)/python -m training.reader.fit $(ARGS)
 	$(BIN)/python -m training.secrets.fit
-	$(BIN)/python -m training.reader.fit --start memory/reader/weights --values --epochs 1
 	$(BIN)/python -m training.reader.calibrate
 	$(BIN)/python -m training.secrets.gate
 	$(BIN)/python -m training.judge.fit

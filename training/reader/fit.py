@@ -28,10 +28,10 @@ SENTENCES_SHARE, DRILLS_SHARE, PEOPLE_SHARE = 0.3, 0.25, 0.6
 Item = TypeVar("Item")
 
 
-def loss_of(network: Network, batch: Batch, *, value_weight: float) -> Tensor:
+def loss_of(network: Network, batch: Batch) -> Tensor:
     states, heads = network.states(batch.conversations), network.heads
     loss = 3 * _choice(heads["tag"](states), batch.tags)
-    loss += value_weight * _choice(heads["value"](states), batch.values)
+    loss += 4 * _choice(heads["value"](states), batch.values)
     loss += 0.5 * _yes_or_no(heads["sign"](states[batch.openings]), batch.signs)
     pooling = torch.zeros(len(batch.span_tokens), len(states))
     for row, tokens in enumerate(batch.span_tokens):
@@ -72,13 +72,6 @@ def short_examples(tidy: Sequence[Timeline], epoch: int, draw: random.Random) ->
     ]
 
 
-def on_values(epoch: int, draw: random.Random) -> list[Timeline]:
-    """For a last pass. Values are few tokens, and the sets on secrets leave many unmarked."""
-    named = [*sets.exchanges("fields"), *sets.snippets("fields"), *sets.snippets("changes")]
-    others = [*sets.exchanges("kinds"), *sets.snippets("risks")]
-    return [*named, *_some(others, 0.6, draw), *_some(list(drills(-1 - epoch)), 0.2, draw)]
-
-
 def steps(
     long: Sequence[Example], short: Sequence[Example], draw: random.Random
 ) -> list[list[Example]]:
@@ -101,25 +94,23 @@ def main() -> None:
     parser.add_argument("--multidogo", type=Path, help="MultiDoGO's labelled turns, as .jsonl.gz")
     parser.add_argument("--output", type=Path, default=WEIGHTS)
     parser.add_argument("--start", type=Path, help="Weights to go on from")
-    parser.add_argument("--values", action="store_true", help="A gentle pass, mostly on fields")
     options = parser.parse_args()
     tidy = [*sentences.statements(), *sentences.pairs()]
     if options.multidogo:
         tidy += sentences.multidogo(options.multidogo)
     draw = random.Random(0)
     torch.manual_seed(0)
-    share, value_weight, rate = (0.6, 16, RATE / 3) if options.values else (1, 4, RATE)
-    long = list(map(prepare, _some(sets.training_timelines(), share * options.share, draw)))
+    long = list(map(prepare, _some(sets.training_timelines(), options.share, draw)))
 
     def steps_of(epoch: int) -> list[list[Example]]:
-        short = on_values(epoch, draw) if options.values else short_examples(tidy, epoch, draw)
+        short = short_examples(tidy, epoch, draw)
         return steps(long, list(map(prepare, _some(short, options.share, draw))), draw)
 
     def loss(network: Network, examples: list[Example]) -> Tensor:
-        return loss_of(network, batch_of(examples, draw), value_weight=value_weight)
+        return loss_of(network, batch_of(examples, draw))
 
     start = resumed(Network(), options.start) if options.start else Network()
-    for network in tune(start, steps_of, loss, epochs=options.epochs, rate=rate):
+    for network in tune(start, steps_of, loss, epochs=options.epochs, rate=RATE):
         network.export(options.output, layout=LAYOUT)
 
 
