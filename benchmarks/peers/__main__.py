@@ -1,4 +1,4 @@
-"""Recall@10 and median latency of Kithbase, Mem0 and Hindsight on the same chats, in one run."""
+"""Kithbase, Mem0 and Hindsight on the same chats, in one run: recall, speed and the block."""
 
 import argparse
 import time
@@ -8,8 +8,10 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.peers.systems import Kithbase, System, hindsight, mem0
+from benchmarks.peers.timelines import compare_blocks
 from benchmarks.stack import Api, free_port, installation
 from benchmarks.workload import Record, read
+from operations.evaluation.timeline_files import read_timelines
 
 
 def compare(systems: dict[str, System], histories: list[Record]) -> None:
@@ -38,20 +40,24 @@ def compare(systems: dict[str, System], histories: list[Record]) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("histories", type=Path)
+    parser.add_argument("--timelines", type=Path, help="Also compare blocks on these")
     parser.add_argument("--mem0", type=Path, required=True, help="Mem0's virtual environment")
     parser.add_argument("--hindsight", type=Path, required=True, help="Hindsight's")
     parser.add_argument("--postgres", required=True, help="An empty database for the peers")
     options = parser.parse_args()
+    timelines = read_timelines(options.timelines) if options.timelines else []
     with ExitStack() as running:
         stack = running.enter_context(installation())
         stack.up(port := free_port())
-        systems: dict[str, System] = {
-            "Kithbase": Kithbase(Api(port, stack.key("bench"))),
+        ours = Kithbase(Api(port, stack.key("bench")))
+        peers: dict[str, System] = {
             "Hindsight": running.enter_context(hindsight(options.hindsight, options.postgres)),
             "Mem0, local Qdrant": running.enter_context(mem0(options.mem0, None)),
             "Mem0, pgvector": running.enter_context(mem0(options.mem0, options.postgres)),
         }
-        compare(systems, read(options.histories))
+        compare({"Kithbase": ours, **peers}, read(options.histories))
+        if timelines:
+            compare_blocks(ours, peers, timelines)
 
 
 if __name__ == "__main__":

@@ -34,7 +34,9 @@ def main() -> None:
         call = json.loads(line)
         if "query" in call:
             filters = {"user_id": call["subject"]}
-            found = memory.search(call["query"], top_k=10, filters=filters, threshold=0.0)
+            found = memory.search(
+                call["query"], top_k=call["limit"], filters=filters, threshold=0.0
+            )
             answer = [result["metadata"]["turn"] for result in found["results"]]
         else:
             metadata = {"turn": call["turn"]}

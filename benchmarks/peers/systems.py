@@ -13,30 +13,38 @@ from benchmarks.peers.embedding import embedding_endpoint
 from benchmarks.stack import MANAGE, Api, free_port, wait_until
 from benchmarks.workload import Record, capture
 
+TOKENS = 400
+
 
 class System(Protocol):
     def load(self, history: Record) -> None: ...
 
-    def search(self, subject: str, query: str) -> list[str]:
-        """The ids of the ten best messages."""
+    def search(self, subject: str, query: str, limit: int = 10) -> list[str]:
+        """The ids of the best messages."""
 
 
 def spoken(message: Record) -> str:
-    return f"{message['name']}: {message['content']}"
+    return f"{message.get('name') or message['role']}: {message['content']}"
 
 
 class Kithbase:
     def __init__(self, api: Api) -> None:
         self.port, self.key, self.api = api.port, api.key, api
 
-    def load(self, history: Record) -> None:
+    def load(self, history: Record, *, extract: bool = False) -> None:
         loader = Api(self.port, self.key)
-        capture(loader, history["id"], history["messages"], extract=False)
+        capture(loader, history["id"], history["messages"], extract=extract)
         loader.settle()
 
-    def search(self, subject: str, query: str) -> list[str]:
-        found = self.api.post("/memory/search", {"subject": subject, "query": query})
+    def search(self, subject: str, query: str, limit: int = 10) -> list[str]:
+        found = self.api.post(
+            "/memory/search", {"subject": subject, "query": query, "limit": limit}
+        )
         return [result["evidence"][0]["message_id"] for result in found["results"]]
+
+    def block(self, subject: str, query: str) -> str:
+        body = {"subject": subject, "query": query, "conversation": "today", "max_tokens": TOKENS}
+        return self.api.post("/context", body)["prompt"]
 
 
 class Mem0:
@@ -47,10 +55,10 @@ class Mem0:
         for message in history["messages"]:
             self._call(subject=history["id"], turn=message["id"], text=spoken(message))
 
-    def search(self, subject: str, query: str) -> list[str]:
-        return self._call(subject=subject, query=query)
+    def search(self, subject: str, query: str, limit: int = 10) -> list[str]:
+        return self._call(subject=subject, query=query, limit=limit)
 
-    def _call(self, **call: str) -> Any:
+    def _call(self, **call: Any) -> Any:
         assert self.process.stdin and self.process.stdout
         print(json.dumps(call), file=self.process.stdin, flush=True)
         return json.loads(self.process.stdout.readline())
@@ -74,10 +82,10 @@ class Hindsight:
         for start in range(0, len(items), 100):
             loader.post(f"/{history['id']}/memories", {"items": items[start : start + 100]})
 
-    def search(self, subject: str, query: str) -> list[str]:
+    def search(self, subject: str, query: str, limit: int = 10) -> list[str]:
         body = {"query": query, "budget": "low", "max_tokens": 1024, "include": {"entities": None}}
         found = self.api.post(f"/{subject}/memories/recall", body)
-        return [result["document_id"] for result in found["results"][:10]]
+        return [result["document_id"] for result in found["results"][:limit]]
 
 
 @contextmanager
