@@ -26,7 +26,7 @@ def record(
     subject_id: UUID | None = None,
     **details: Detail,
 ) -> None:
-    """Append an entry in the caller's transaction and scope.
+    """Append an entry in the caller's transaction.
 
     Entries outlive an erasure, so details are ids, counts and fixed words: never anyone's text.
     """

@@ -21,7 +21,7 @@ class _Note:
 
 
 def before_commit(handler: Callable[[list[Any]], None], item: Any) -> None:
-    """`handler` gets all its items as the outermost scope ends. If it raises, nothing commits."""
+    """`handler` gets all its items as the outer transaction ends. If it raises, nothing commits."""
     transaction.on_commit(_Note(handler, item))
 
 

@@ -11,7 +11,7 @@ Params = Sequence[Any] | Mapping[str, Any]
 
 
 class SqlStatement:
-    """Raw SQL, for hot paths: prepared, in binary, in the current transaction and scope.
+    """Raw SQL, for hot paths: prepared, in binary, in the current transaction.
 
     A prepared plan cannot use a partial index through a parameter: write that value in the SQL.
     """

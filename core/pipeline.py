@@ -33,7 +33,7 @@ _STABLE_PLANS = {
 
 @contextmanager
 def searching(tenant_id: UUID, subject_id: UUID | None = None) -> Iterator[None]:
-    """A pipelined scope in which each statement is planned once, on indexes."""
+    """A pipelined transaction in which each statement is planned once, on indexes."""
     with subject_transaction(tenant_id, subject_id, pipelined=True):
         configure(_STABLE_PLANS)
         yield

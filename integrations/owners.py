@@ -1,4 +1,4 @@
-"""The scopes in which an integration reads and removes what it keeps for a person."""
+"""The transactions in which an integration reads and removes what it keeps for a person."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager

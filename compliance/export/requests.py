@@ -74,7 +74,7 @@ def get_export(*, actor: Actor, export_id: UUID) -> Export:
 
 
 def open_archive(*, actor: Actor, export_id: UUID) -> IO[bytes]:
-    """The zip, decrypted as it is read. It needs no scope, so a response can stream it."""
+    """The zip, decrypted as it is read. It needs no transaction, so a response can stream it."""
     with all_subjects_transaction(actor.tenant_id):
         export = get_export(actor=actor, export_id=export_id)
         if export.status == "expired":

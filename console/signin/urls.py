@@ -3,7 +3,7 @@ from django.views.decorators.cache import never_cache
 
 from console.signin import account, company, password
 
-# Under the sign-in page's own address, where the middleware opens no scope.
+# Under the sign-in page's own address, where the middleware opens no transaction.
 for_anyone = [
     path("login/code/", never_cache(password.CodeStep.as_view()), name="login_code"),
     path("login/company/", never_cache(company.Departure.as_view()), name="login_company"),

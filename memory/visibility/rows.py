@@ -1,4 +1,4 @@
-"""Which memories and messages an actor may see. Evaluate the querysets inside the stated scope."""
+"""Which memories and messages an actor may see. Evaluate querysets in the stated transaction."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager

@@ -7,7 +7,7 @@ from django.test.utils import CaptureQueriesContext
 from core.context_block import CLOSING, OPENING
 from memory.actions.review import correct
 from routing.block.rendering import FLAG
-from tests.recall.stored import ago
+from tests.memory.recall.stored import ago
 
 
 def titles(answer):

@@ -3,7 +3,7 @@ from standardwebhooks import Webhook
 
 from core.webhooks.sending import send_due
 from tests.console.administration.test_walk import click, go
-from tests.webhooks.receiver import Receiver, let_pass
+from tests.core.webhooks.receiver import Receiver, let_pass
 
 
 def test_an_admin_adds_a_webhook_watches_it_fail_and_sends_again(browse, api, site, run_jobs):

@@ -16,7 +16,7 @@ from memory.pipeline.remembering import MemoryWriter
 from memory.recall.bundles import packing
 from memory.recall.indexing import index_new_memories
 from memory.subjects import ensure_subject
-from tests.recall.stored import ago
+from tests.memory.recall.stored import ago
 
 CHATTER = [
     f"My {who} {what}."

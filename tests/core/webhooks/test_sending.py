@@ -11,8 +11,8 @@ from core.jobs.queue import enqueue
 from core.webhooks import sending
 from core.webhooks.events import Event, emit
 from tests.compliance.officer import places_holding
+from tests.core.webhooks.receiver import Receiver, let_pass
 from tests.mock_site import Reply, redirect, serve_site
-from tests.webhooks.receiver import Receiver, let_pass
 
 
 @pytest.fixture

@@ -14,7 +14,7 @@ from memory.pipeline.changeset import Changeset
 from memory.subjects import find_subject
 from tests.compliance.officer import Officer, places_holding, sql
 from tests.compliance.restoring import OwnTools
-from tests.webhooks.receiver import Receiver, let_pass
+from tests.core.webhooks.receiver import Receiver, let_pass
 
 NAME = "quince-harbour-31"
 

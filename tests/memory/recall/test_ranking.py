@@ -3,7 +3,7 @@ from uuid import uuid4
 from core.isolation import all_subjects_transaction
 from memory.entities.mentions import record_entities
 from memory.models import EntityAlias
-from tests.recall.stored import ago
+from tests.memory.recall.stored import ago
 
 SMALL_TALK = ["Nice weather today", "The bus was late again", "I watched a film about whales"]
 

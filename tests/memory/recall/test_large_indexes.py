@@ -13,8 +13,8 @@ from memory.recall.models import Bundle, Entry
 from memory.recall.types import Recall
 from retrieval.reindex import switch_to, target_space
 from retrieval.spaces import active_space, embed_query
+from tests.memory.recall.stored import Stored
 from tests.mock_endpoint import serve_embeddings
-from tests.recall.stored import Stored
 
 CHATTER = [
     f"The {thing} {news}."

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.recall.stored import Stored
+from tests.memory.recall.stored import Stored
 
 
 @pytest.fixture

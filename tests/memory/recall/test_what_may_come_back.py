@@ -2,7 +2,7 @@ import pytest
 
 from core.isolation import all_subjects_transaction
 from memory.recall.indexing import withhold_evidence
-from tests.recall.stored import Stored, ago
+from tests.memory.recall.stored import Stored, ago
 
 
 @pytest.fixture
