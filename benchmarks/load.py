@@ -28,8 +28,8 @@ class Flood(NamedTuple):
     name: str
     messages: Sequence[str]
     senders: int
-    # How many of its jobs must be pending before the timing begins.
-    backlog: int
+    # How many it sends before the timing begins.
+    head_start: int
 
 
 def fairness(texts: Sequence[str]) -> None:
@@ -38,8 +38,8 @@ def fairness(texts: Sequence[str]) -> None:
     huge = [prose[at * HUGE_CHARACTERS :][:HUGE_CHARACTERS] for at in range(16)]
     small = list(islice(cycle(texts), 6000))
     floods = (
-        Flood(f"messages of {HUGE_CHARACTERS:,} characters", huge, senders=1, backlog=2),
-        Flood("thousands of one-line messages", small, senders=4, backlog=500),
+        Flood(f"messages of {HUGE_CHARACTERS:,} characters", huge, senders=1, head_start=2),
+        Flood("thousands of one-line messages", small, senders=4, head_start=500),
     )
     with installation() as stack:
         stack.up(port := free_port())
@@ -79,18 +79,18 @@ def _probe(api: Api, name: str) -> float:
 
 @contextmanager
 def _flooding(api: Api, flood: Flood) -> Iterator[None]:
-    done = Event()
+    done, jobs = Event(), list[str]()
 
     def send(first: int) -> None:
         own = Api(api.port, api.key)
         for number in range(first, len(flood.messages), flood.senders):
             if not done.is_set():
-                _capture(own, f"{flood.name} {number}", flood.messages[number])
+                jobs.append(_capture(own, f"{flood.name} {number}", flood.messages[number]))
 
     with ThreadPoolExecutor(flood.senders) as pool:
         senders = [pool.submit(send, first) for first in range(flood.senders)]
         try:
-            wait_until(lambda: api.get("/status")["pending"] >= flood.backlog)
+            wait_until(lambda: len(jobs) >= flood.head_start)
             yield
         finally:
             done.set()

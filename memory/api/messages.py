@@ -9,6 +9,7 @@ from core import limits
 from core.api.fields import MetadataField, NameField, StrictSerializer
 from core.api.paging import PageQuery, page, page_of
 from core.api.views import ApiView
+from core.jobs.pacing import paced
 from memory.actions.capture import capture
 from memory.actions.previewing import Preview, preview_messages
 from memory.api.queries import NextPageQuery, answer_query
@@ -74,7 +75,8 @@ class Messages(ApiView):
     )
     def post(self, request: Request) -> Response:
         """Capture a conversation's turns. A job then indexes them and extracts memories."""
-        captured = capture(actor=self.actor, **self.body(CaptureRequest))
+        with paced(self.actor.tenant_id):
+            captured = capture(actor=self.actor, **self.body(CaptureRequest))
         data = {
             "job": str(captured.job.id),
             "added": len(captured.added),
