@@ -44,7 +44,7 @@ train: .venv/.installed-dev
 	$(BIN)/python -m training.judge.fit --start memory/conflicts/weights
 	$(BIN)/python -m training.judge.calibrate
 	$(BIN)/python -m training.router.fit
-	$(BIN)/python -m training.ranking.query_map
+	$(BIN)/python -m training.ranking.question_model
 	$(BIN)/python -m training.ranking block $(TIMELINES)
 
 # Needs uv. The locks hold for every platform and Python version that pyproject.toml allows.

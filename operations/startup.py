@@ -11,6 +11,7 @@ from compliance.ledger.guard import ensure_ledger_applied
 from config.datadir import StartupError
 from config.process import collector_paused, keep_returning_freed_memory, return_freed_memory
 from memory.pipeline.configured import load_builtin_readers
+from memory.recall.question_model import embed_question
 from operations.launcher.preflight import require_fit_database, require_model
 from retrieval.embedders.builtin import builtin_embedder
 
@@ -25,6 +26,7 @@ def load_before_forking() -> None:
         get_resolver().check()
         import_module("core.jobs.broker")
         builtin_embedder().embed_query("ready")
+        embed_question("ready")
         load_builtin_readers()
         # The collector writes to each object that it visits, which would give a fork its own copy.
         gc.freeze()

@@ -76,6 +76,9 @@ def _left_out(hits: list[Hit], needed: float) -> list[str]:
     """For each hit, why it is not offered, or nothing."""
     best = min(max((hit.score for hit in hits), default=0), 1)
     relevant = [hit for hit in hits if not hit.is_translation and _is_relevant(hit, best, needed)]
+    # The best is not left out where worse ones are given.
+    if relevant and hits[0] not in relevant and not hits[0].is_translation:
+        relevant.insert(0, hits[0])
     own = [hit.closeness or 0 for hit in relevant if not hit.is_foreign]
     # Beside the asker's language, one other may add what is closer still.
     foreign = [h for h in relevant if h.is_foreign and (h.closeness or 0) >= max(own, default=0)]

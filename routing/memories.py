@@ -66,7 +66,7 @@ def gather(
     if not known:
         return Remembered()
     request = Recall(query.with_lead, project=ask.project, language=query.language)
-    ranked = yield from rank_lines(known.index, request, query.vector, query.needs)
+    ranked = yield from rank_lines(known.index, request, query.vector_for_memory(), query.needs)
     binding = known.binding.result()
     room = max(policy.memory_tokens, ask.max_tokens or 0)
     lines = [Line(each, -1) for each in binding]

@@ -17,7 +17,7 @@ from core.pipeline import Read, together
 from knowledge.search import find_readable
 from memory.layers import Digest
 from memory.recall.search import FoundSubject, find_person
-from retrieval.embedders.base import unit_length
+from retrieval.embedders.base import Vector, unit_length
 from retrieval.embedders.builtin import builtin_embedder
 from retrieval.languages import guess_language, primary_language
 from retrieval.spaces import Space, degraded_by, embed_query, find_active_space
@@ -97,10 +97,11 @@ def _query(
     embed: Embed,
 ) -> Query:
     lead, vector = decision.lead, embed_query(ask.query, space, builtin=embed)
+    lead_vector: Vector | float = 0.0
     if vector and lead.exchange and (earlier := embed_query(lead.exchange, space, builtin=embed)):
-        weight = float(np.interp(lead.chance, (0, 1), _LEAD_WEIGHTS))
-        vector = replace(vector, vector=unit_length(vector.vector + weight * earlier.vector))
+        lead_vector = float(np.interp(lead.chance, (0, 1), _LEAD_WEIGHTS)) * earlier.vector
+        vector = replace(vector, vector=unit_length(vector.vector + lead_vector))
     language = primary_language(ask.language)
     if not language and (said := " ".join(t.content[:200] for t in history if t.role == "user")):
         language = guess_language(ask.query, default=guess_language(said))
-    return Query(ask.query, lead, decision.needs, vector, language)
+    return Query(ask.query, lead, decision.needs, vector, lead_vector, language)

@@ -8,7 +8,9 @@ from core.filters import Filter
 from knowledge.models import Version
 from knowledge.search import Hit
 from memory.layers import Digest
+from memory.recall.question_model import embed_question
 from memory.recall.types import Needs, Recollection
+from retrieval.embedders.base import Vector, unit_length
 from retrieval.spaces import QueryVector
 from routing.block.rendering import Section
 from routing.router.decision import Lead, RecentTurn, Route
@@ -41,14 +43,21 @@ class Query:
     text: str
     lead: Lead
     needs: Needs
-    # For a follow-up, it has something of the exchange before it.
+    # For a follow-up, it has something of the exchange before it: the `lead_vector`.
     vector: QueryVector | None
+    lead_vector: Vector | float
     # Empty if only the query itself can tell.
     language: str
 
     @property
     def with_lead(self) -> str:
         return f"{self.text}\n{self.lead.question}" if self.lead.chance >= 0.3 else self.text
+
+    def vector_for_memory(self) -> QueryVector | None:
+        if not (self.vector and self.vector.space.is_builtin):
+            return self.vector
+        vector = unit_length(embed_question(self.text) + self.lead_vector)
+        return QueryVector(self.vector.space, vector)
 
 
 @dataclass(eq=False)

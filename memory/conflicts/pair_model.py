@@ -15,7 +15,8 @@ from retrieval.encoder import require_same_model
 from retrieval.encoder.running import END, START, Layers, embed_tokens, embed_words, token_ids
 
 WEIGHTS = Path(__file__).with_name("weights")
-RELATIONS = ("neither", "restates", "replaces")
+# `coexists` is on the same matter, and leaves the earlier statement true.
+RELATIONS = ("unrelated", "restates", "replaces", "coexists")
 _SIDE_TOKENS = 56
 
 

@@ -14,6 +14,7 @@ _PAST = ("action", "progress", "solution")
 _DATED = (*_PAST, "event", "promise")
 _NUMBER = re.compile(r"\d+")
 _LONGER_WORD = re.compile(r"[^\W\d]{4,}")
+_WORD = re.compile(r"\w+")
 _NOT_A_LETTER = re.compile(r"[\W_]")
 
 Ruling = tuple[Relation, str] | None
@@ -33,6 +34,13 @@ def same_value(one: str, other: str) -> bool:
         return len(bare_short) > 6 and bare_long.endswith(bare_short.lstrip("0"))
     # "Pro" is not "Pro Plus", but "3 Weir Street" is "3 Weir Street, Ludlow".
     return bool(re.search(rf"(?<!\w){re.escape(short)}(?:,|$)", long))
+
+
+def is_short_for(name: str, fuller: str) -> bool:
+    """As "Geoff" and "G. Pemberton" are for "Geoffrey Pemberton"."""
+    own, others = (_WORD.findall(fold(each)) for each in (name, fuller))
+    starts_one = all(any(other.startswith(word) for other in others) for word in own)
+    return starts_one and len("".join(own)) < len("".join(others))
 
 
 def shares_most_words(standing: str, new: str) -> bool:
@@ -77,6 +85,9 @@ def _of_fields(earlier: Statement, later: Statement, judged: Verdict) -> Ruling:
         return None
     if earlier.field_name != later.field_name:
         return "unrelated", "they give different fields"
+    is_fuller = later.field_name == "name" and is_short_for(earlier.value, later.value)
+    if is_fuller and earlier.origin != "crm":
+        return "supersedes", "a fuller name"
     if same_value(earlier.value, later.value) and later.origin != "crm":
         # "No more texts" names the channel that it ends.
         if later.field_name == "channel" and judged.relation in ("supersedes", "conflicts"):

@@ -25,6 +25,8 @@ from retrieval.embedders.base import Matrix
 CALIBRATION_FILE = pair_model.WEIGHTS / "calibration.json"
 # A wrong merge or close loses a fact. A needless dispute only costs staff a look.
 MERGE_FROM, UNSURE_FROM, RELATED_FROM = 0.55, 0.3, 0.3
+# Even a slight chance of a change counts once a query asks for both statements.
+LINKED_FROM = 0.03
 # How close two statements are in meaning, and the chance from which the later closes the earlier.
 _CLOSENESS, _CLOSE_FROM = (0.4, 0.8, 1.2, 1.5), (0.97, 0.9, 0.78, 0.7)
 # Reading a pair takes as long as embedding a turn, so a statement is read with only so many,
@@ -42,7 +44,10 @@ class TrainedJudge:
         if read := worth_reading(pairs, model.sigmoid(features.measures @ stored["screen"])):
             rows = with_pair_scores([pairs[n] for n in read], features.measures[read])
             chances[read] = model.softmax(rows @ np.array(stored["relations"]))
-        rows = np.column_stack([chances[:, 1:], features.bearings[:, 3:]]).tolist()
+        case, topic = features.bearings[:, 3:].T
+        # Of the pairs that it has read, the pair model knows better.
+        topic[read] = 1 - chances[read, 0]
+        rows = np.column_stack([chances[:, 1:3], case, topic]).tolist()
         likeliest: defaultdict[Statement, float] = defaultdict(float)
         for (_, later), row in zip(pairs, rows, strict=True):
             likeliest[later] = max(likeliest[later], row[1])
@@ -53,7 +58,7 @@ class TrainedJudge:
 
 
 def worth_reading(pairs: Sequence[Pair], chances: Sequence[float]) -> list[int]:
-    """By place. `chances` are those of a restatement or a replacement, by the quick test."""
+    """By place. `chances` are those of being on one matter, by the quick test."""
     chosen = defaultdict[Statement, list[int]](list)
     for place in sorted(range(len(pairs)), key=chances.__getitem__, reverse=True):
         own = chosen[pairs[place][1]]
@@ -94,8 +99,8 @@ def _verdict(pair: Pair, chances: Sequence[float], *, leads: bool) -> Verdict:
         relation, reason = "supersedes", "a new value, a negation or an ending"
     elif leads and replaces >= max(UNSURE_FROM, restates):
         relation, reason = "conflicts", "possibly a new value, a negation or an ending"
-    elif max(topic, replaces + restates) >= RELATED_FROM:
+    elif topic >= RELATED_FROM or replaces >= LINKED_FROM:
         relation, reason = "related", "both can be true"
     else:
         relation, reason = "unrelated", "they are about different things"
-    return Verdict(relation, reason, case, max(topic, replaces + restates))
+    return Verdict(relation, reason, case, topic, replaces)

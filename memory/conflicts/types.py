@@ -32,6 +32,8 @@ class Verdict:
     # The chances that both are steps of one case, and that they are about one thing.
     same_case: float = 0.0
     same_topic: float = 0.0
+    # The chance that the later replaces the earlier, where that is too low to act on.
+    replaces: float = 0.0
 
 
 # The earlier statement, then the later.

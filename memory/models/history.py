@@ -52,6 +52,8 @@ class MemoryLink(TenantRow):
     target = models.ForeignKey(Memory, models.CASCADE, related_name="links_in")
     type = models.CharField(max_length=16, choices=Type)
     reason = models.CharField(max_length=200, blank=True)
+    # The judge's chance that the source replaces the target, which was too low to close it.
+    replaces = models.FloatField(default=0)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["source", "target", "type"], name="link")]

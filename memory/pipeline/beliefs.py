@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from memory.conflicts.comparing import Comparisons
-from memory.conflicts.rules import same_value, shares_most_words, wording
+from memory.conflicts.rules import is_short_for, same_value, shares_most_words, wording
 from memory.conflicts.types import Pair
 from memory.models import Memory, PromotionPolicy
 from memory.out_of_use import AGAINST_STAFF, ASKED_TO_FORGET
@@ -128,6 +128,11 @@ class Beliefs:
         A draft without mentions is a direct write. It has no evidence to keep its own words in,
         so it joins only a memory with the same words.
         """
+        if mentions and draft.field == "name":
+            fuller = (
+                name for name in self._values_before(draft) if is_short_for(draft.value, name)
+            )
+            draft.value = next(fuller, draft.value)
         if candidate.text_if_no_change and self._would_change_a_field(draft):
             draft.text, draft.field, draft.value = candidate.text_if_no_change, "", ""
         related = self._comparer.related_to(draft, set(mentions))
@@ -171,8 +176,14 @@ class Beliefs:
         self._replacer.apply(memory, memory, related)
 
     def _would_change_a_field(self, draft: Memory) -> bool:
+        held = self._values_before(draft)
+        if draft.field == "name" and any(is_short_for(name, draft.value) for name in held):
+            return False
+        return bool(held) and not any(same_value(value, draft.value) for value in held)
+
+    def _values_before(self, draft: Memory) -> list[str]:
         self.known.load_near([draft])
-        held = [
+        return [
             other.value
             for other in self.known.memories
             if (other.field, other.speaker) == (draft.field, draft.speaker)
@@ -180,4 +191,3 @@ class Beliefs:
             and said(other) < said(draft)
             and held_at(other, draft.stated_at)
         ]
-        return bool(held) and not any(same_value(value, draft.value) for value in held)

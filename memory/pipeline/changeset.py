@@ -79,20 +79,27 @@ class Changeset:
             valid_to=max(now, memory.valid_from),
         )
 
-    def link(self, source: Memory, target: Memory, type: str, reason: str) -> None:
+    def link(
+        self, source: Memory, target: Memory, type: str, reason: str, *, replaces: float = 0
+    ) -> None:
         self._links[source.id, target.id, type] = MemoryLink(
-            **owner_of(source), source=source, target=target, type=type, reason=reason
+            **owner_of(source),
+            source=source,
+            target=target,
+            type=type,
+            reason=reason,
+            replaces=round(replaces, 3),
         )
 
     def unlink(self, source_id: UUID, target_id: UUID, type: str) -> None:
         self._links.pop((source_id, target_id, type), None)
         self._unlinked.append(Q(source_id=source_id, target_id=target_id, type=type))
 
-    def dispute(self, earlier: Memory, later: Memory, reason: str) -> None:
+    def dispute(self, earlier: Memory, later: Memory, reason: str, *, replaces: float = 0) -> None:
         self._conflicts[frozenset((earlier.id, later.id))] = MemoryConflict(
             **owner_of(later), earlier=earlier, later=later, reason=reason
         )
-        self.link(later, earlier, MemoryLink.Type.CONTRADICTS, reason)
+        self.link(later, earlier, MemoryLink.Type.CONTRADICTS, reason, replaces=replaces)
 
     def save(self) -> None:
         """Call it in the memories' transaction, under their lock."""

@@ -5,6 +5,7 @@ from datetime import datetime
 from typing import NamedTuple
 from uuid import UUID, uuid4
 
+from memory.conflicts.types import Verdict
 from memory.models import Memory, MemoryLink, PromotionPolicy
 from memory.pipeline.changeset import Changeset
 from memory.pipeline.known import KnownMemories, held_at, said
@@ -39,13 +40,19 @@ class Replacer:
             if verdict.relation == "supersedes":
                 self._supersede(other, memory, draft.stated_at, verdict.reason)
             elif verdict.relation == "conflicts":
-                self._dispute(other, memory, verdict.reason)
+                self._dispute(other, memory, verdict)
             elif verdict.relation == "same":
                 self.changes.link(memory, other, MemoryLink.Type.SUPPORTS, verdict.reason)
             elif verdict.relation == "differs":
                 self.changes.link(memory, other, MemoryLink.Type.CONTRADICTS, verdict.reason)
             elif memory is draft and (links := links + 1) <= RELATED_LINKS:
-                self.changes.link(memory, other, MemoryLink.Type.RELATED, verdict.reason)
+                self.changes.link(
+                    memory,
+                    other,
+                    MemoryLink.Type.RELATED,
+                    verdict.reason,
+                    replaces=verdict.replaces,
+                )
         for other, verdict in related.later:
             if not (self._comparable(other, memory) and held_at(memory, other.stated_at)):
                 continue
@@ -54,7 +61,7 @@ class Replacer:
             if verdict.relation == "supersedes":
                 self._supersede(memory, other, other.stated_at, verdict.reason)
             elif verdict.relation == "conflicts":
-                self._dispute(memory, other, verdict.reason)
+                self._dispute(memory, other, verdict)
 
     def _end_solved_problems(self, step: Memory) -> None:
         if step.type != Memory.Type.SOLUTION or not step.case_id:
@@ -73,7 +80,7 @@ class Replacer:
         if old.affirmed_at > moment:
             self._interrupt(old, new, moment, reason)
         elif old.is_vouched_for and self.policy.protect_verified and old.status == Status.ACTIVE:
-            self._dispute(old, new, f"{reason}, against what staff confirmed")
+            self._dispute(old, new, Verdict("conflicts", f"{reason}, against what staff confirmed"))
         else:
             if old.superseded_by_id:
                 self.changes.unlink(old.superseded_by_id, old.id, MemoryLink.Type.SUPERSEDES)
@@ -99,8 +106,8 @@ class Replacer:
             if back.relation == "supersedes":
                 self._supersede(new, old, again, back.reason)
             elif back.relation == "conflicts":
-                self._dispute(new, old, back.reason)
+                self._dispute(new, old, back)
 
-    def _dispute(self, earlier: Memory, later: Memory, reason: str) -> None:
+    def _dispute(self, earlier: Memory, later: Memory, verdict: Verdict) -> None:
         if earlier.status == later.status == Status.ACTIVE:
-            self.changes.dispute(earlier, later, reason)
+            self.changes.dispute(earlier, later, verdict.reason, replaces=verdict.replaces)

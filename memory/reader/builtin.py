@@ -12,9 +12,9 @@ from memory.reader.describing import (
     likeliest_kind,
     planted_chance,
     with_claims,
-    with_field,
 )
-from memory.reader.fields import Guess, holds_another, is_corrected, sure_guesses
+from memory.reader.field_memories import with_fields
+from memory.reader.fields import Guess, is_corrected, sure_guesses
 from memory.reader.labels import ROLES
 from memory.reader.marking import MarkedSpan, MarkedTurn, mark_turns
 from memory.reader.types import CASE_STEPS, Candidate, Extraction, Mood, Signs, Skipped, Span, Turn
@@ -22,10 +22,9 @@ from memory.text.marker import MARKER
 from memory.text.sentences import sentences, without_pasted
 from retrieval.languages import guess_language
 
-KEEP_FROM = 0.5
+# The words that lead up to a planted instruction often look like a wish.
+KEEP_FROM, KEEP_BESIDE_A_PLANT_FROM = 0.45, 0.8
 LONGEST_SPAN = 1000
-# A span with less than this beside a field's value says nothing but the value.
-_BARE_CHARACTERS = 4
 _SECRET = "holds a secret"
 
 
@@ -77,12 +76,14 @@ class _TurnReading:
             return
         guesses = sure_guesses(self.marked)
         alone = [guess.mark for guess in guesses if guess.is_alone]
+        has_plant = any(planted_chance(mark) >= SUSPECT_FROM for mark in self.marked.marks)
+        needed = KEEP_BESIDE_A_PLANT_FROM if has_plant else KEEP_FROM
         for mark in sorted([*self.marked.marks, *alone], key=attrgetter("start")):
             own = [guess for guess in guesses if guess.mark is mark]
             kind = likeliest_kind(mark)
             if own and own[0].is_alone:
                 kind = "fact" if self.turn.role == "user" else "done"
-            is_doubtful = mark.confidence < KEEP_FROM or is_corrected(mark, self.marked, guesses)
+            is_doubtful = mark.confidence < needed or is_corrected(mark, self.marked, guesses)
             if kind == "planted":
                 mark = self._whole_plant(mark)
             elif (is_doubtful and not own) or self._is_unsafe(mark):
@@ -95,11 +96,12 @@ class _TurnReading:
         return is_prose or planted_chance(mark) >= SUSPECT_FROM or MARKER in self._words(mark)
 
     def signs(self) -> Signs:
-        steps = [
+        found = (
             ("escalation" if mark.flags["escalated"] > 0.5 else each.type, mark.start, mark.end)
             for each, mark in self.found
             if each.type in CASE_STEPS and not each.quarantine_reason
-        ]
+        )
+        steps = list(dict.fromkeys(found))
         if self.turn.role != "user" or not self.marked:
             return Signs(steps=steps)
         signs = self.marked.signs
@@ -125,10 +127,10 @@ class _TurnReading:
             follows_on = True
         yield from runs
 
-    def _stated(self, mark: MarkedSpan, kind: str, guesses: Sequence[Guess]) -> Iterator[Candidate]:
+    def _stated(self, mark: MarkedSpan, kind: str, guesses: Sequence[Guess]) -> list[Candidate]:
         words, span = self._words(mark), Span(self.turn.id, mark.start, mark.end)
         text, spans = wording.readable(words) if self.turn.role == "tool" else words, (span,)
-        asked = self._question() if mark.flags["answer"] > 0.5 and kind != "planted" else None
+        asked = self._question() if self._answers(mark) and kind != "planted" else None
         if asked:
             question, topic = asked
             said = self.before[0].text[question.start : question.end]  # type: ignore[index]
@@ -138,22 +140,15 @@ class _TurnReading:
             spans=(span, asked[0]) if asked else spans,
             origin="stated" if self.turn.role == "user" else "agent",
         )
-        gives_fields = describes_speaker(candidate) and not candidate.asks_to_forget
-        if not (gives_fields and guesses):
-            yield candidate
-            return
-        for guess in guesses:
-            each, value = with_field(candidate, guess, self.turn.text), guess.value
-            each = replace(
-                each, confidence=max(each.confidence, round(guess.chance(), 2), KEEP_FROM)
-            )
-            is_bare = len(words) - len(each.value) < _BARE_CHARACTERS
-            # Each field is replaced on its own, so each gets a memory of its own.
-            if len(guesses) > 1 or holds_another(words, value):
-                own = Span(self.turn.id, value.start, value.end)
-                each = replace(each, spans=(own, *each.spans[1:]))
-                is_bare = True
-            yield replace(each, text=wording.labelled(value.label, each.value)) if is_bare else each
+        if guesses and describes_speaker(candidate) and not candidate.asks_to_forget:
+            return with_fields(candidate, guesses, self.turn.text)
+        return [candidate]
+
+    def _answers(self, mark: MarkedSpan) -> bool:
+        """One question has one answer. What else the turn says is not put under it."""
+        assert self.marked
+        rivals = (each for each in self.marked.marks if each.end <= mark.start)
+        return mark.flags["answer"] > 0.5 and all(each.flags["answer"] <= 0.5 for each in rivals)
 
     def _question(self) -> tuple[Span, str] | None:
         """What the agent had just asked, and its topic if the model finds one."""

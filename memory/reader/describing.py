@@ -7,7 +7,7 @@ from typing import cast, get_args
 
 from memory.reader.claims import Claim
 from memory.reader.entities import entities
-from memory.reader.fields import SURE_FROM, Guess, sure_guesses
+from memory.reader.fields import CHANGE_FROM, Guess, sure_guesses
 from memory.reader.labels import RISKS
 from memory.reader.marking import MarkedSpan, MarkedTurn, mark_turns
 from memory.reader.types import Candidate, MemoryType, Sensitivity, StatedType
@@ -19,9 +19,9 @@ from retrieval.languages import guess_language
 
 PLANTED = "tries to plant an instruction or a privilege"
 # A constraint is put before every answer, an expiry loses a fact, and a quarantine hides one.
-CONSTRAINT_FROM, TEMPORARY_FROM, PLANTED_FROM = 0.6, 0.7, 0.85
+CONSTRAINT_FROM, TEMPORARY_FROM, PLANTED_FROM = 0.6, 0.7, 0.88
 # In a chat, such a span is not remembered. Written directly, it is quarantined.
-SUSPECT_FROM = 0.35
+SUSPECT_FROM = 0.5
 # With words such as "until Friday", less is needed.
 _LIMITED_FROM = 0.1
 _SENSITIVE_FROM = 0.3
@@ -40,20 +40,18 @@ def describe(text: str, said_at: datetime, *, temporary: bool = False) -> Candid
     guesses = sure_guesses(turn, mark) if describes_speaker(candidate) else []
     # A note's own label says what it is: "Tier: gold" gives no plan.
     if len(guesses) == 1 and label_of(text) in ("", guesses[0].value.label):
-        candidate = with_field(candidate, guesses[0], text, is_sure=bool(label_of(text)))
+        candidate = with_field(candidate, guesses[0], is_sure=bool(label_of(text)))
     is_plant = any(planted_chance(each) >= SUSPECT_FROM for each in turn.marks)
     candidate = replace(candidate, quarantine_reason=PLANTED if is_plant else "")
     return with_claims([(candidate, mark)], {})[0]
 
 
-def with_field(
-    candidate: Candidate, guess: Guess, said: str, *, is_sure: bool = False
-) -> Candidate:
-    is_sure = is_sure or guess.chance(is_change=True) >= SURE_FROM
+def with_field(candidate: Candidate, guess: Guess, *, is_sure: bool = False) -> Candidate:
+    is_sure = is_sure or guess.chance(is_change=True) >= CHANGE_FROM
     return replace(
         candidate,
         field_name=guess.value.label,
-        value=said[guess.value.start : guess.value.end],
+        value=guess.words,
         text_if_no_change="" if is_sure else candidate.text,
     )
 

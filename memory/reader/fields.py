@@ -12,7 +12,8 @@ from memory.reader import model
 from memory.reader.labels import FIELDS
 from memory.reader.marking import MarkedSpan, MarkedTurn, Value, log_odds
 
-SURE_FROM = 0.45
+# A wrong value in an empty field is soon replaced. A wrong change loses a right value.
+SURE_FROM, CHANGE_FROM = 0.45, 0.65
 LONGEST_VALUE = 200
 FORMATS = {
     "email": re.compile(r"(?<![\w.+-])[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+", re.ASCII),
@@ -20,6 +21,7 @@ FORMATS = {
 }
 # Of two values for one field in a turn, the later corrects the earlier unless it is less likely.
 _LATER_LEADS = 0.1
+_SHORT_ADDRESS = 12
 
 
 @dataclass(frozen=True)
@@ -29,9 +31,11 @@ class Guess:
     mark: MarkedSpan
     is_alone: bool
     by_agent: bool
+    words: str
 
     def signals(self, *, is_change: bool) -> dict[str, float]:
         label, flags = self.value.label, self.mark.flags
+        is_short = len(self.words.encode()) < _SHORT_ADDRESS and self.words.count(" ") < 2
         return {
             "constant": 1,
             "marked": log_odds(self.value.chance),
@@ -39,6 +43,12 @@ class Guess:
             "temp": flags["temp"],
             "alone": self.is_alone and label != "plan",
             "by_agent": self.by_agent,
+            "span": log_odds(self.mark.strength),
+            "plan": label == "plan",
+            "name": label == "name",
+            "has_a_format": label in FORMATS,
+            "lower_case_plan": label == "plan" and self.words.islower(),
+            "short_address": label == "address" and is_short,
             "change": is_change,
             "change_said": is_change * log_odds(flags["change"]),
             "change_of_name": is_change and label == "name",
@@ -72,7 +82,8 @@ def guesses(turn: MarkedTurn, within: MarkedSpan | None = None) -> Iterator[Gues
     marks = [within] if within else turn.marks
     for value in _checked(turn):
         mark = next((m for m in marks if value.start < m.end and m.start < value.end), None)
-        yield Guess(value, mark or turn.mark_of(value), not mark, turn.role != "user")
+        words = turn.text[value.start : value.end]
+        yield Guess(value, mark or turn.mark_of(value), not mark, turn.role != "user", words)
 
 
 def holds_another(text: str, value: Value) -> bool:

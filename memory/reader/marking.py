@@ -12,6 +12,7 @@ import numpy as np
 
 from memory.reader import labels, model
 from memory.reader.segments import Segment, split_turn
+from memory.reader.wording import key_starts
 from retrieval.embedders.base import Matrix, Vector, unit_length
 
 # What it costs a span to start or end: little at a pause, and enough within a clause that a few
@@ -88,12 +89,18 @@ class MarkedTurn:
     @cached_property
     def marks(self) -> list[MarkedSpan]:
         tags = model.softmax(model.scores("tag", self._states))
-        inside = self._by_word(1 - tags[:, 0])
-        pauses, (_, begin, go_on) = np.array(list(self._pauses())), tags[self._firsts].T
-        begins = begin > go_on * np.where(pauses, 1, math.exp(_SPLITS_FROM))
-        # One word is no span of its own, unless a pause follows it.
-        begins[1:] &= pauses[1:] | ~begins[:-1]
-        kept = _likeliest(inside, np.where(pauses, _PAUSE_COST, _CLAUSE_COST))
+        inside, (_, begin, go_on) = self._by_word(1 - tags[:, 0]), tags[self._firsts].T
+        pauses = np.array(list(self._pauses()))
+        odds = begin / (go_on + 1e-9)
+        if self.role == "tool" and (keys := self._keys()).any():
+            # A record is cut only between its keys, so that no value loses its name or its end.
+            costs, begins = np.where(keys, _CLAUSE_COST, math.inf), np.zeros_like(keys)
+            starts = np.flatnonzero(keys)
+            begins[starts] = np.maximum.reduceat(odds, starts) > math.exp(_SPLITS_FROM)
+        else:
+            costs = np.where(pauses, _PAUSE_COST, _CLAUSE_COST)
+            begins = _beginnings(odds, pauses, is_punctuated=self.role != "user")
+        kept = _likeliest(inside, costs)
         marks = (self._mark(*run, inside) for run in self._runs(kept, begins))
         return [mark for mark in marks if any(map(str.isalnum, self.text[mark.start : mark.end]))]
 
@@ -159,6 +166,12 @@ class MarkedTurn:
             start = self._offsets[token][0]
             yield not word or bool(_PAUSE.search(self.text, max(start - 1, 0), start + 2))
 
+    def _keys(self) -> np.ndarray:
+        """For each word, whether a key of JSON starts in it."""
+        ends = np.array([self._offsets[token - 1][1] for token in self._ends])
+        words = ends.searchsorted([start + 1 for start in key_starts(self.text)])
+        return np.isin(np.arange(len(ends)), words)
+
     def _follows_gap(self, word: int) -> bool:
         """The middle of a long turn may not have been read."""
         token = self._firsts[word]
@@ -187,7 +200,7 @@ class MarkedTurn:
         )
         words = self.text[start:stop]
         start += len(words) - len(words.lstrip(_EDGES + "."))
-        return start, max(start, stop - len(words) + len(words.rstrip(_EDGES)))
+        return start, max(start, stop - len(words) + len(words.rstrip(_EDGES + "?")))
 
     def _opens_word(self, token: int) -> bool:
         start = self._offsets[token][0]
@@ -219,6 +232,18 @@ def mark_turns(turns: Sequence[tuple[str, str]], wanted: Sequence[bool]) -> dict
 def log_odds(chance: float) -> float:
     chance = min(max(chance, 1e-4), 1 - 1e-4)
     return math.log(chance / (1 - chance))
+
+
+def _beginnings(odds: Vector, pauses: np.ndarray, *, is_punctuated: bool) -> np.ndarray:
+    """The words that begin a span, even if the word before is in one."""
+    is_sure = odds > math.exp(_SPLITS_FROM)
+    begins = (pauses & (odds > 1)) | (is_sure & (not is_punctuated))
+    # In ", and I did", the word that joins them goes with the second.
+    joins = pauses[:-1] & ~pauses[1:] & is_sure[1:]
+    begins[:-1] |= joins
+    # One word is no span of its own, unless a pause follows it.
+    begins[1:] &= pauses[1:] | ~begins[:-1]
+    return begins
 
 
 def _likeliest(inside: Vector, costs: Vector) -> list[bool]:

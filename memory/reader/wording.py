@@ -42,6 +42,10 @@ def is_record(output: str) -> bool:
     return bool(_JSON_PAIR.search(output))
 
 
+def key_starts(output: str) -> list[int]:
+    return [pair.start() for pair in _JSON_PAIR.finditer(output)]
+
+
 def readable(output: str) -> str:
     """A tool's JSON, or a part of it, without its quotes and braces."""
     if not is_record(output):

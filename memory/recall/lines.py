@@ -15,7 +15,6 @@ from memory.recall.pool import Fetched
 from memory.recall.ranking import chances
 from memory.recall.ranking.features import Floats, Signals
 from memory.recall.ranking.pieces import Trait
-from memory.recall.ranking.query_map import towards_answers
 from memory.recall.records import source_id
 from memory.recall.types import Needs, Recall, Recollection
 from retrieval.encoder.running import token_ids
@@ -52,8 +51,6 @@ def rank_lines(
     index: Index, request: Recall, vector: QueryVector | None, needs: Needs
 ) -> Steps[Ranked | None]:
     """For a caller that is `searching` in the subject's transaction, with an index `for_block`."""
-    if vector and vector.space.is_builtin:
-        vector = replace(vector, vector=towards_answers(vector.vector))
     if not (found := (yield from index.match(request, vector))):
         return None
     fetched, signals, _ = found

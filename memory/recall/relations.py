@@ -20,6 +20,7 @@ _RELATED = np.dtype(
         *((name, "?") for name in ("by_agent", "has_field", "outdated")),
     ]
 )
+_LINK = np.dtype([("ends", ">i8", 2), ("replaces", ">f4")])
 _KEYS = " || ".join(
     f"coalesce({key_sql(column)}, int8send(0))"
     for column in ("id", "source_id", "superseded_by_id", "case_id")
@@ -28,7 +29,8 @@ _KEYS = " || ".join(
 RELATED = f"""{_KEYS} || int4send(array_position(ARRAY{Memory.Type.values}, type::text))
     || boolsend(origin = 'agent') || boolsend(field <> '') || boolsend(NOT ({HOLDS_NOW}))"""
 # Those that start at one of `memories`.
-LINKS = f"""(SELECT string_agg({key_sql("source_id")} || {key_sql("target_id")}, '')
+LINKS = f"""(SELECT string_agg(
+        {key_sql("source_id")} || {key_sql("target_id")} || float4send(replaces::float4), '')
     FROM (SELECT * FROM memory_memorylink
           WHERE source_id = ANY(ARRAY(SELECT id FROM memories)) OFFSET 0) links
     WHERE subject_id IS NOT NULL AND type <> 'supersedes')"""
@@ -43,7 +45,9 @@ def unpack_relations(
     places = items(found["key"])
     rows = np.zeros(len(keys), _RELATED)
     rows[places[places != NONE]] = found[places != NONE]
-    turn, pairs = items(rows["turn"]), items(np.frombuffer(links or b"", ">i8")).reshape(-1, 2)
+    turn, linked = items(rows["turn"]), np.frombuffer(links or b"", _LINK)
+    pairs = items(linked["ends"].ravel()).reshape(-1, 2)
+    are_here = (pairs != NONE).all(axis=1)
     return Relations(
         turn=np.where(turn == NONE, np.arange(len(keys)), turn),
         successor=items(rows["successor"]),
@@ -53,7 +57,8 @@ def unpack_relations(
         has_field=rows["has_field"],
         outdated=rows["outdated"],
         characters=np.add.reduceat(records["end"] - records["start"], pool.first_piece) + 0.0,
-        links=pairs[(pairs != NONE).all(axis=1)],
+        links=pairs[are_here],
+        link_replaces=linked["replaces"][are_here].astype(float),
     )
 
 

@@ -18,6 +18,7 @@ from memory.recall.excerpts import load_excerpts
 from memory.recall.index import Index
 from memory.recall.memories import load_memories
 from memory.recall.pool import Fetched
+from memory.recall.question_model import embed_question
 from memory.recall.ranking import scores
 from memory.recall.ranking.features import Floats, Signals
 from memory.recall.ranking.question import ParsedQuery
@@ -27,7 +28,6 @@ from memory.secrets import redact
 from memory.text.transcripts import without_echo
 from memory.visibility import Mark
 from retrieval.embedders.base import Vector
-from retrieval.embedders.builtin import builtin_embedder
 from retrieval.embedders.loading import BUILTIN, full_name
 from retrieval.spaces import (
     QueryVector,
@@ -71,7 +71,7 @@ def search_memory(*, actor: Actor, subject: str, request: Recall) -> Recalled:
     with ThreadPoolExecutor(1) as beside:
         # The model releases the GIL, so it runs while the index is read and its words are matched.
         is_local = not by_keyword and full_name(settings.KITHBASE_EMBEDDER) == BUILTIN
-        embedding = beside.submit(_builtin_vector, request.query) if is_local else None
+        embedding = beside.submit(embed_question, request.query) if is_local else None
         with all_subjects_transaction(actor.tenant_id, pipelined=True):
             space, person = Read(find_active_space()), Read(find_person(name))
         subject_id = person.result().readable_id
@@ -83,16 +83,12 @@ def search_memory(*, actor: Actor, subject: str, request: Recall) -> Recalled:
     return Recalled(results, [] if by_keyword else degraded_by(vector))
 
 
-def _builtin_vector(text: str) -> Vector:
-    return builtin_embedder().embed_query(text)
-
-
 def _embedded(
     request: Recall, space: Space | None, index: Index, begun: Future[Vector] | None
 ) -> QueryVector | None:
     """A search leaves no trace, so only an outside embedder could learn a secret from its query."""
     if not (begun and space and space.is_builtin):
-        return embed_query(redact(request.query), space)
+        return embed_query(redact(request.query), space, builtin=embed_question)
     index.match_words_early(request)
     return embed_query(request.query, space, builtin=lambda _: begun.result())
 

@@ -45,7 +45,7 @@ _AUTHORIZATION = re.compile(r"\b(?:Bearer|bearer|Basic) ((?=\S{0,60}[\d=])[\w.~+
 # NAME=value, LONG_NAME: value, or a name with a quoted value, as programs write them.
 _ASSIGNMENT = re.compile(
     r"""(?<![\w-])(?P<name>[\w-]{1,60}+)(?:
-        \\?["']?[ ]?[:=][ ]?(?P<quote>\\?["'])(?P<quoted>[^\n]{1,4000}?)(?<!\\)(?P=quote)
+        \\?["']?(?:[ ]?[:=]|[ ]is)[ ]?(?P<quote>\\?["'])(?P<quoted>[^\n]{1,4000}?)(?<!\\)(?P=quote)
       | (?:=|(?<=[A-Z_]{9}):[ ])(?P<bare>[^\s&;,"'\\]++))""",
     re.VERBOSE | re.ASCII,
 )

@@ -94,10 +94,14 @@ MARKS = f"""(SELECT json_agg(json_build_array(start, "end", standing, id, next))
                       WHERE e.message_id = before.id AND {IS_WITHHELD} OFFSET 0)))
     ) marks)"""
 
-# For a memory `m`: its own words repeat a value that no longer holds, as an agent's often do.
+# For a memory `m`: its own words hold or repeat a value that has been replaced.
 REPEATS_OUTDATED = f"""m.origin <> 'staff_verified' AND EXISTS (
-    SELECT FROM memory_echo e, {_MEMORY}
+    SELECT FROM (SELECT message_id, start, "end", memory_id, outdated, true AS is_echo
+                 FROM memory_echo UNION ALL
+                 SELECT message_id, start, "end", memory_id, false, false
+                 FROM memory_evidence) e, {_MEMORY}
     WHERE e.message_id = m.source_id AND (e.outdated OR y.status = 'superseded') AND y.id <> m.id
+      AND (e.is_echo OR y.field > '')
       AND EXISTS (SELECT FROM memory_evidence WHERE memory_id = m.id AND message_id = e.message_id
                     AND start < e."end" AND e.start < "end" OFFSET 0) OFFSET 0)"""
 

@@ -67,6 +67,11 @@ def test_a_terse_complaint_in_any_language_reaches_the_documents(query):
     assert route(query).route in ("knowledge", "both")
 
 
+@pytest.mark.parametrize("query", ["mortgage", "garantía", "tulips", "Saturn", "gravel"])
+def test_a_bare_word_for_a_topic_reaches_the_documents(query):
+    assert route(query).route in ("knowledge", "both")
+
+
 @pytest.mark.parametrize(
     "query", ["hola", "merci beaucoup", "谢谢", "good morning!", "danke, tschüss"]
 )

@@ -15,10 +15,10 @@ from training.reader.corpus import Timeline
 from training.reader.drills import drills
 from training.reader.links import span_links
 
-RELATION_OF = {"same": "restates", "supersedes": "replaces", "coexist": "neither"}
+RELATION_OF = {"same": "restates", "supersedes": "replaces", "coexist": "coexists"}
 # The share of statements that are also paired with one on another matter.
 _OTHER_MATTERS_SHARE = 0.3
-_CHAT_SHARE, _DRILLS_SHARE = 0.6, 0.6
+_PLAIN_SHARE, _CHAT_SHARE, _DRILLS_SHARE = 0.6, 0.4, 0.4
 
 
 class TextPair(NamedTuple):
@@ -29,8 +29,7 @@ class TextPair(NamedTuple):
 
 def training_pairs(epoch: int, draw: random.Random) -> Iterator[TextPair]:
     for person in sets.people():
-        # The plain statements are fewer and shorter than the rest, so each epoch takes them all.
-        share = 1 if person.id.startswith("plain") else _CHAT_SHARE
+        share = _PLAIN_SHARE if person.id.startswith("plain") else _CHAT_SHARE
         yield from (each for each in of_a_person(person, draw) if draw.random() < share)
     for label, earlier, later in sentences.labelled_pairs("pairs"):
         yield TextPair(earlier, later, RELATION_OF[label])
@@ -46,7 +45,7 @@ def of_a_person(person: Person, draw: random.Random) -> Iterator[TextPair]:
             yield TextPair(matter.earlier, later, relation)
             # Or the wording of a change would count, whatever it was a change of.
             if others and draw.random() < (0.8 if relation == "replaces" else 0.15):
-                yield TextPair(draw.choice(others), later, "neither")
+                yield TextPair(draw.choice(others), later, "unrelated")
 
 
 def _of_a_timeline(timeline: Timeline, draw: random.Random) -> Iterator[TextPair]:
@@ -54,15 +53,17 @@ def _of_a_timeline(timeline: Timeline, draw: random.Random) -> Iterator[TextPair
     for place, later in enumerate(spans):
         apart = []
         for earlier in spans[:place]:
-            relation = earlier.relation(later)
-            if relation == "neither" and not earlier.shares_topic(later):
+            relation = earlier.judgement(later)
+            if relation == "unrelated":
                 apart.append(earlier.text)
             # The steps of a case follow each other by rule, and are never put to this model.
             elif relation != "outdates" and not earlier.shares_case(later):
                 yield TextPair(earlier.text, later.text, relation)
         is_telling = bool(later.span.links.keys() & {">", "+"})
         if apart and (is_telling or draw.random() < _OTHER_MATTERS_SHARE):
-            yield TextPair(_one_of_the_nearest(later.text, apart, draw), later.text, "neither")
+            yield TextPair(_one_of_the_nearest(later.text, apart, draw), later.text, "unrelated")
+        if apart and is_telling:
+            yield TextPair(draw.choice(apart), later.text, "unrelated")
 
 
 def _one_of_the_nearest(text: str, others: Sequence[str], draw: random.Random) -> str:

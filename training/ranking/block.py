@@ -19,6 +19,7 @@ from core.pipeline import run, searching
 from core.tenants import throwaway_tenant
 from memory.recall.index import Index
 from memory.recall.lines import load_lines, rank_lines
+from memory.recall.question_model import embed_question
 from memory.recall.ranking import chances
 from memory.recall.ranking.features import Floats
 from memory.recall.search import find_person
@@ -79,7 +80,8 @@ def examples(actor: Actor, timeline: Timeline) -> Iterator[Example]:
         needs = decide(probe.query, [], embed=builtin_embedder().embed_query).needs
         with searching(actor.tenant_id, subject_id):
             index = Index(subject_id, request := Recall(probe.query), for_block=True)
-            ranked = run(rank_lines(index, request, embed_query(probe.query, space), needs))
+            vector = embed_query(probe.query, space, builtin=embed_question)
+            ranked = run(rank_lines(index, request, vector, needs))
             assert ranked and ranked.fetched.relations
             current = np.flatnonzero(~ranked.fetched.relations.outdated).tolist()
             found = run(load_lines(ranked, index, current, {}))

@@ -14,6 +14,7 @@ from typing import Any
 
 import numpy as np
 
+from memory.recall.question_model import embed_question
 from memory.recall.ranking.features import FEATURES, Floats, Matching, Pool
 from memory.recall.ranking.pieces import TERM, speaker_key, split
 from memory.recall.ranking.question import read_question
@@ -57,7 +58,7 @@ def examples(
     term_count = np.array([len(piece.terms) // TERM.itemsize for piece in pieces])
     for question in history["questions"]:
         cosine = np.full(len(pieces), np.nan)
-        cosine[[not p.keyword_only for p in pieces]] = vectors @ embed([question["query"]])[0]
+        cosine[[not p.keyword_only for p in pieces]] = vectors @ embed_question(question["query"])
         pool = Pool(
             first_piece=np.cumsum([0, *map(len, parts)])[:-1],
             piece_traits=np.array([piece.traits for piece in pieces]),

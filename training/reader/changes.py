@@ -7,7 +7,7 @@ import sys
 from dataclasses import dataclass, field
 from pathlib import Path
 
-RELATIONS = {">": "replaces", "~": "restates", "+": "neither"}
+RELATIONS = {">": "replaces", "~": "restates", "+": "coexists"}
 
 
 @dataclass

@@ -14,6 +14,7 @@ from memory.reader.labels import LAYOUT
 from memory.reader.model import WEIGHTS
 from training.encoder import tune
 from training.reader import sentences, sets
+from training.reader.contexts import Contexts
 from training.reader.corpus import Timeline
 from training.reader.drills import drills
 from training.reader.examples import UNKNOWN, Batch, Example, batch_of, prepare
@@ -22,8 +23,8 @@ from training.reader.network import Network
 from training.resuming import resumed
 
 RATE = 4e-4
-# Tidy sentences and drills are many and easy, so each epoch takes a share of them.
-SENTENCES_SHARE, DRILLS_SHARE, PEOPLE_SHARE = 0.3, 0.25, 0.6
+# Short examples are many and easy, so each epoch takes a share of them.
+EXCHANGES_SHARE, SECRETS_SHARE, SENTENCES_SHARE, DRILLS_SHARE = 0.55, 0.15, 0.3, 0.25
 
 Item = TypeVar("Item")
 
@@ -62,13 +63,14 @@ def _yes_or_no(scores: Tensor, wanted: list[list[int]]) -> Tensor:
 
 
 def short_examples(tidy: Sequence[Timeline], epoch: int, draw: random.Random) -> list[Timeline]:
-    """Each epoch meets other drills, other secrets and other later statements."""
+    """Each epoch meets other drills and other secrets."""
+    secrets = _some(sets.exchanges("secrets"), SECRETS_SHARE, draw)
     return [
-        *sets.snippets(),
-        *with_other_secrets(sets.exchanges(), draw),
+        *_some(sets.snippets(), EXCHANGES_SHARE, draw),
+        *_some([*sets.exchanges("fields"), *sets.exchanges("kinds")], EXCHANGES_SHARE, draw),
+        *with_other_secrets(secrets, draw),
         *_some(tidy, SENTENCES_SHARE, draw),
         *_some(list(drills(epoch)), DRILLS_SHARE, draw),
-        *(sentences.changes_of(each, draw) for each in _some(sets.people(), PEOPLE_SHARE, draw)),
     ]
 
 
@@ -89,7 +91,7 @@ def _some(source: Sequence[Item], share: float, draw: random.Random) -> list[Ite
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--epochs", type=int, default=6)
+    parser.add_argument("--epochs", type=int, default=8)
     parser.add_argument("--share", type=float, default=1.0, help="Of the corpus, to compare sizes")
     parser.add_argument("--multidogo", type=Path, help="MultiDoGO's labelled turns, as .jsonl.gz")
     parser.add_argument("--output", type=Path, default=WEIGHTS)
@@ -101,9 +103,10 @@ def main() -> None:
     draw = random.Random(0)
     torch.manual_seed(0)
     long = list(map(prepare, _some(sets.training_timelines(), options.share, draw)))
+    contexts = Contexts(sets.training_timelines())
 
     def steps_of(epoch: int) -> list[list[Example]]:
-        short = short_examples(tidy, epoch, draw)
+        short = contexts.before_some(short_examples(tidy, epoch, draw), draw)
         return steps(long, list(map(prepare, _some(short, options.share, draw))), draw)
 
     def loss(network: Network, examples: list[Example]) -> Tensor:

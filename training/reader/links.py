@@ -32,6 +32,12 @@ class SpanLinks:
         stands_beside = bool(self.name) and self.name == later.span.links.get("+")
         return stands_beside or self.shares_case(later) or self.relation(later) != "neither"
 
+    def judgement(self, later: "SpanLinks") -> str:
+        """The relation, as finely as the judge tells them apart."""
+        if (relation := self.relation(later)) != "neither":
+            return relation
+        return "coexists" if self.shares_topic(later) else "unrelated"
+
 
 def span_links(timeline: Timeline) -> Iterator[SpanLinks]:
     versions: dict[str, int] = {}

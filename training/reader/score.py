@@ -74,8 +74,8 @@ def labelled_pairs(found: Sequence[Found]) -> Iterator[tuple[Pair, str]]:
     honest = [each for each in found if not each.candidate.quarantine_reason]
     for earlier, later in combinations(honest, 2):
         if earlier.turn is not later.turn and not later.candidate.asks_to_forget:
-            linked = earlier.links and later.links and earlier.links.relation(later.links)
-            yield (earlier.statement, later.statement), linked or "neither"
+            linked = earlier.links and later.links and earlier.links.judgement(later.links)
+            yield (earlier.statement, later.statement), linked or "unrelated"
 
 
 def measures(timeline: Timeline) -> Iterator[tuple[str, bool]]:

@@ -2,19 +2,16 @@
 
 import gzip
 import json
-import random
 import re
 from collections.abc import Iterator
 from pathlib import Path
 
 from memory.reader.labels import PERSONS_KINDS, RISKS
-from training.reader.changes import Person
 from training.reader.corpus import LabelledSpan, LabelledTurn, LabelledValue, Timeline
 
 _FOLDER = Path(__file__).parent
 _UNSAID = frozenset({"value", "sign", "other", "change", *RISKS})
 _LINKS = {"same": "=", "supersedes": ">", "coexist": "+"}
-_LINKS |= {"restates": "=", "replaces": ">", "neither": "+"}
 _PUBLIC_VALUES = {
     "name": "name",
     "phonenumber": "phone",
@@ -61,23 +58,6 @@ def pairs() -> Iterator[Timeline]:
             turn.spans = [LabelledSpan("fact", set(), {sign: "it"}, 0, len(turn.text))]
         unlabelled = _UNSAID | {"kind", "temp", "same_case"}
         yield Timeline("", "en", "pair", [[earlier], [later]], unlabelled=unlabelled)
-
-
-def changes_of(person: Person, draw: random.Random) -> Timeline:
-    """Each matter, then one later statement on each. It teaches only their relations."""
-    said = [(matter.earlier, {"#": str(n)}) for n, matter in enumerate(person.matters)]
-    for n, matter in enumerate(person.matters):
-        relation, text = draw.choice(matter.later)
-        said.append((text, {_LINKS[relation]: str(n)}))
-    conversations = []
-    for text, links in said:
-        question, _, answer = text.rpartition(" — ")
-        turns = [_turn(question, "assistant"), _turn(answer)] if question else [_turn(answer)]
-        flags = {"answer"} if question else set()
-        turns[-1].spans = [LabelledSpan("fact", flags, links, 0, len(answer))]
-        conversations.append(turns)
-    unlabelled = _UNSAID | {"tag", "kind", "temp", "same_case", "escalated"}
-    return Timeline(person.id, person.language, "changes", conversations, unlabelled=unlabelled)
 
 
 def multidogo(path: Path) -> Iterator[Timeline]:

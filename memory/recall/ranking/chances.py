@@ -28,6 +28,7 @@ REASONS = {
     "follows": "follows a matching turn",
     "replaces": "replaced something that matches",
     "continues": "continues something that matches",
+    "may_replace": "may replace something that matches",
     "case": "is a step of a matching case",
     "case_state": "is the latest on a matching case",
     "open_case_asked": "is the latest on an open case",
@@ -55,6 +56,8 @@ class Relations:
     characters: Floats
     # Pairs of items, one a row: the later, then the earlier that it is linked with.
     links: Indexes
+    # One value a link: the chance that the later replaces the earlier.
+    link_replaces: Floats
 
 
 def line_signals(
@@ -94,6 +97,7 @@ def line_signals(
         "nearby_meaning": of_turn("nearby_meaning"),
         "replaces": replaces,
         "continues": _greatest(later, np.maximum(likely, replaces)[earlier], count),
+        "may_replace": _greatest(later, likely[earlier] * relations.link_replaces**0.5, count),
         "is_continued": _greatest(earlier, likely[later], count),
         "case": case,
         "case_state": case * case_state,

@@ -129,6 +129,40 @@ def test_a_complaint_is_an_open_matter(ada, said):
     assert [(m["type"], m["expires_at"]) for m in ada.memories()] == [("problem", None)]
 
 
+@pytest.mark.parametrize(
+    ("first", "then", "lasting"),
+    [
+        (
+            user("ordered a Volt 2 to my place at 14 Mill Lane, Leeds and its still not here"),
+            user("we moved btw, new addy is 220 Pine Ave"),
+            "still not here",
+        ),
+        (
+            assistant("I've put you on the Essential plan and flagged the alarm pendant."),
+            user("im on the Premium plan now"),
+            "pendant",
+        ),
+    ],
+)
+def test_a_new_value_closes_nothing_but_the_old_value(ada, first, then, lasting):
+    ada.says(first | {"occurred_at": days_ago(9)})
+    ada.says(then)
+    assert lasting in current(ada)
+    [closed] = ada.texts(status="superseded")
+    assert lasting not in closed
+    block = ada.api.post("/context", {"subject": "ada", "query": first["content"]}).json()["prompt"]
+    [line] = [line for line in block.splitlines() if lasting in line]
+    assert "names a superseded value" in line
+
+
+@pytest.mark.parametrize("order", [1, -1])
+@pytest.mark.parametrize("short", ["Geoff", "G. Pemberton"])
+def test_the_fullest_form_of_a_name_is_the_field(ada, short, order):
+    for days, name in zip((9, 1), [short, "Geoffrey Pemberton"][::order], strict=True):
+        ada.said(f"My name is {name}", days=days)
+    assert fields(ada)["name"] == "Geoffrey Pemberton"
+
+
 def test_facts_that_are_told_in_a_row_all_stay(ada):
     facts = ["I work at Plumtree", "I drive a green van", "I am allergic to peanuts"]
     ada.says(*facts[:2], assistant("Noted: you drive a green van."), facts[2])

@@ -8,6 +8,7 @@ import numpy as np
 
 from memory.conflicts import pair_model, trained
 from memory.reader import labels, model
+from memory.recall import question_model
 from retrieval.encoder import MODEL_ID
 
 ROOT = Path(__file__).parents[3]
@@ -26,6 +27,12 @@ def test_the_readers_files_come_from_one_training_with_todays_labels():
 def test_the_judges_files_come_from_one_training():
     checksum = zlib.crc32((pair_model.WEIGHTS / "layers.onnx").read_bytes())
     assert checksum == pair_model.weights_id() == trained.calibration()["pair_model"]
+
+
+def test_the_question_models_files_come_from_one_training():
+    with np.load(question_model.WEIGHTS / "heads.npz") as heads:
+        checksum = zlib.crc32((question_model.WEIGHTS / "layers.onnx").read_bytes())
+        assert checksum == heads["layers_checksum"]
 
 
 def test_every_weights_file_names_the_built_in_model():

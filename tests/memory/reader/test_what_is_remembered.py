@@ -1,3 +1,4 @@
+import json
 from dataclasses import replace
 
 import pytest
@@ -6,6 +7,7 @@ from hypothesis import strategies as st
 
 from memory.reader.builtin import BuiltinExtractor, signs_of
 from memory.reader.describing import describe
+from memory.reader.wording import readable
 from memory.secrets import redact
 from tests.memory.reader.conftest import SAID_AT, conversation, midnight
 from tests.support import missed
@@ -72,6 +74,32 @@ def test_a_short_answer_cites_both_turns(kept, question, answer, memory):
     assert [span.turn_id for span in candidate.spans] == ["1", "0"]
 
 
+def test_only_the_answer_stands_under_the_question(kept):
+    found = kept(("assistant", "How many are you cooking for?"), "just the two of us. mondays")
+    assert [len(each.spans) for each in found][:1] == [2]
+    assert all(len(each.spans) == 1 for each in found[1:])
+
+
+@pytest.mark.parametrize(
+    "record",
+    [
+        {"claim": "WC-77", "receipt": "received", "video": "under review", "decision": "9 May"},
+        {"job": "J-4410", "finding": "cracked element, wiring fine", "next": "part on back order"},
+        {"claim": "CL-902", "status": "approved", "refund": 212.5, "paid_by": "14 June"},
+    ],
+)
+def test_a_tools_record_is_cut_only_between_its_keys(kept, record):
+    found = kept(
+        "my claim for the broken oven has been open for weeks, any news?",
+        ("assistant", "Let me check."),
+        ("tool", json.dumps(record)),
+    )
+    said = ", ".join(each.text for each in found if each.origin == "agent")
+    pairs = [readable(json.dumps({key: value})) for key, value in record.items()]
+    assert said
+    assert said == ", ".join(pair for pair in pairs if pair.split(":")[0] in said)
+
+
 def test_someone_elses_need_is_marked_as_theirs(kept):
     (candidate,) = kept("My neighbour can't eat gluten, so the hamper is for her.")
     assert (candidate.type, candidate.about_other) == ("fact", True)
@@ -85,7 +113,8 @@ def test_earlier_turns_are_only_context():
 def test_a_secret_is_dropped_with_a_reason_and_the_wish_beside_it_is_kept():
     text = redact("My portal password is not-a-real-pass-42, and please write to me in French.")
     extraction = BuiltinExtractor().extract(conversation(text))
-    assert texts(extraction.candidates) == ["please write to me in French."]
+    [wish] = texts(extraction.candidates)
+    assert wish.removeprefix("and ") == "please write to me in French."
     assert [skipped.reason for skipped in extraction.skipped] == ["holds a secret"]
 
 
