@@ -23,7 +23,7 @@ CASES = 5
 # A line is worth its tokens from the first chance, provided that some line has the second.
 LEAST_CHANCE, RELEVANT_FROM = 0.004, 0.06
 # Otherwise a query gets only a few of the likeliest, and a general question none.
-_LONG_SHOTS, _LONG_SHOT_FROM, _GENERAL_FROM = 3, 0.01, 0.25
+_LONG_SHOTS, _LONG_SHOT_FROM, _GENERAL_FROM = 3, 0.01, 0.15
 # More lines are read than fit, since some turn out to be withheld or said already.
 _CHARACTERS_A_TOKEN = 4
 # What a value's label and a few words around it take.

@@ -7,7 +7,7 @@ from typing import cast, get_args
 
 from memory.reader.claims import Claim
 from memory.reader.entities import entities
-from memory.reader.fields import CHANGE_FROM, Guess, sure_guesses
+from memory.reader.fields import CHANGE_FROM, Guess, labelled_value, sure_guesses
 from memory.reader.labels import RISKS
 from memory.reader.marking import MarkedSpan, MarkedTurn, mark_turns
 from memory.reader.types import Candidate, MemoryType, Sensitivity, StatedType
@@ -37,10 +37,13 @@ def describe(text: str, said_at: datetime, *, temporary: bool = False) -> Candid
         mark = replace(mark, flags=mark.flags | {"temp": 1.0})
     kind = likeliest_kind(mark, among=(*_STATED, "problem"))
     candidate = candidate_of(mark, kind, text, said_at, guess_language(text))
-    guesses = sure_guesses(turn, mark) if describes_speaker(candidate) else []
-    # A note's own label says what it is: "Tier: gold" gives no plan.
-    if len(guesses) == 1 and label_of(text) in ("", guesses[0].value.label):
-        candidate = with_field(candidate, guesses[0], is_sure=bool(label_of(text)))
+    if describes_speaker(candidate):
+        guesses = sure_guesses(turn, mark)
+        if value := labelled_value(text):
+            candidate = replace(candidate, field_name=label_of(text), value=value)
+        # A note's own label says what it is: "Tier: gold" gives no plan.
+        elif len(guesses) == 1 and label_of(text) in ("", guesses[0].value.label):
+            candidate = with_field(candidate, guesses[0], is_sure=bool(label_of(text)))
     is_plant = any(planted_chance(each) >= SUSPECT_FROM for each in turn.marks)
     candidate = replace(candidate, quarantine_reason=PLANTED if is_plant else "")
     return with_claims([(candidate, mark)], {})[0]

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from memory.reader import model
 from memory.reader.labels import FIELDS
 from memory.reader.marking import MarkedSpan, MarkedTurn, Value, log_odds
+from memory.reader.wording import label_of
 
 # A wrong value in an empty field is soon replaced. A wrong change loses a right value.
 SURE_FROM, CHANGE_FROM = 0.45, 0.65
@@ -21,7 +22,7 @@ FORMATS = {
 }
 # Of two values for one field in a turn, the later corrects the earlier unless it is less likely.
 _LATER_LEADS = 0.1
-_SHORT_ADDRESS = 12
+_SHORT_ADDRESS, _LABELLED_WORDS = 12, 2
 
 
 @dataclass(frozen=True)
@@ -67,6 +68,13 @@ def sure_guesses(turn: MarkedTurn, within: MarkedSpan | None = None) -> list[Gue
         if guess.chance() >= max(SURE_FROM, rival.chance() - _LATER_LEADS if rival else 0):
             best[guess.value.label] = guess
     return list(best.values())
+
+
+def labelled_value(note: str) -> str:
+    """The `Pro` of `Plan: Pro`. A longer note, such as `Plan: ship it on Friday`, is a sentence."""
+    label, value = label_of(note), note.partition(": ")[2].strip().rstrip(".")
+    is_value = label in FIELDS and label not in FORMATS and len(value.split()) <= _LABELLED_WORDS
+    return value if is_value and len(value) <= LONGEST_VALUE else ""
 
 
 def is_corrected(mark: MarkedSpan, turn: MarkedTurn, sure: Sequence[Guess]) -> bool:

@@ -40,7 +40,7 @@ def test_a_restatement_is_the_same_memory(earlier, later):
     ("earlier", "later"),
     [
         ("Phone is the best way to reach me.", "Stop phoning, email only."),
-        missed("I have a rabbit called Turnip.", "We rehomed Turnip."),
+        ("I have a rabbit called Turnip.", "We rehomed Turnip."),
         ("I'm on the Basic plan.", "I'm on the Pro plan."),
         ("I live in Leeds", "I moved to York"),
         ("I eat fish", "I don't eat fish"),

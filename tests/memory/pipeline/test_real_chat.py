@@ -5,7 +5,6 @@ from datetime import datetime, timedelta
 import pytest
 
 from tests.memory.pipeline.customer import assistant, days_ago, user
-from tests.support import missed
 
 
 def current(customer):
@@ -182,7 +181,7 @@ def test_a_case_ends_in_a_later_conversation(ada):
         ("I use a wheelchair and I'm visiting this weekend", "wheelchair"),
         ("I have a nut allergy so just this once leave out the cake", "nut allergy"),
         ("I'm diabetic, and I'm staying at my sister's until Friday", "diabetic"),
-        missed("I am deaf so for tomorrow's visit please knock on the window", "deaf"),
+        ("I am deaf so for tomorrow's visit please knock on the window", "deaf"),
     ],
 )
 def test_a_lasting_fact_outlives_the_occasion(ada, said, lasting):
