@@ -21,6 +21,7 @@ RELEVANT_FROM = 1.3
 OVERRULES_FROM = 2.0
 # What stands in for the words that a passage in another language cannot share.
 _FOREIGN_COVERAGE = 0.45
+_FOREIGN_LEAD = 0.2
 _COVERAGE_WITHOUT_A_VECTOR = 0.3
 
 
@@ -80,8 +81,9 @@ def _left_out(hits: list[Hit], needed: float) -> list[str]:
     if relevant and hits[0] not in relevant and not hits[0].is_translation:
         relevant.insert(0, hits[0])
     own = [hit.closeness or 0 for hit in relevant if not hit.is_foreign]
-    # Beside the asker's language, one other may add what is closer still.
-    foreign = [h for h in relevant if h.is_foreign and (h.closeness or 0) >= max(own, default=0)]
+    # Beside the asker's language, one other may add what is clearly closer.
+    least = max(own) + _FOREIGN_LEAD if own else 0
+    foreign = [hit for hit in relevant if hit.is_foreign and (hit.closeness or 0) >= least]
     other = primary_language(foreign[0].language) if foreign else ""
     reasons, said = [], set()
     for hit in hits:
