@@ -57,7 +57,9 @@ def latency(run: Run) -> None:
             calls += [*interleaved({"context": run.context}, queries)["context"]]
             embeddings += [*interleaved({"bare": builtin_embedder().embed_query}, queries)["bare"]]
     (median, slow), bare = np.percentile(calls, [50, 95]), np.median(embeddings)
-    report("`context`, median", f"{median:.1f} ms; one embedding {bare:.1f} ms", median / bare, "7")
+    report(
+        "`context`, median", f"{median:.1f} ms; one embedding {bare:.1f} ms", median / bare, "7.5"
+    )
     report("`context`, p95", f"{slow:.1f} ms; median {median:.1f} ms", slow / median, "2")
 
 

@@ -100,8 +100,8 @@ REPEATS_OUTDATED = f"""m.origin <> 'staff_verified' AND EXISTS (
                  FROM memory_echo UNION ALL
                  SELECT message_id, start, "end", memory_id, false, false
                  FROM memory_evidence) e, {_MEMORY}
-    WHERE e.message_id = m.source_id AND (e.outdated OR y.status = 'superseded') AND y.id <> m.id
-      AND (e.is_echo OR y.field > '')
+    WHERE e.message_id = m.source_id AND e.memory_id <> m.id
+      AND (e.outdated OR y.status = 'superseded' AND (e.is_echo OR y.field > ''))
       AND EXISTS (SELECT FROM memory_evidence WHERE memory_id = m.id AND message_id = e.message_id
                     AND start < e."end" AND e.start < "end" OFFSET 0) OFFSET 0)"""
 
