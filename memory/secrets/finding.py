@@ -23,7 +23,7 @@ from memory.text.marker import MARKER
 
 # Losing honest text cannot be undone either. So the less the gate suspects a text, the surer the
 # model must be of a word in it: these are suspicions, and the chance that each calls for.
-_SUSPICIONS, _SECRET_FROM = (0, 2, 4, 6), (0.95, 0.93, 0.42, 0.34)
+_SUSPICIONS, _SECRET_FROM = (0, 2, 4, 6), (0.95, 0.92, 0.5, 0.36)
 # A number with a card's check digit stays only if the reader is this sure that it is no card.
 _CARD_UNLESS_BELOW = 0.03
 _QUESTION_CHARACTERS, _QUESTION_TOKENS = 400, 40
